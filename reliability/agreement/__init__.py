@@ -1,0 +1,1 @@
+"""Agreement on categories, ranks and methods."""

@@ -1,0 +1,1 @@
+"""Closed-form mean squares of complete tables."""

@@ -1,0 +1,1 @@
+"""The reliability coefficients as data, and measurement error."""

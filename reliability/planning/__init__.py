@@ -1,0 +1,1 @@
+"""Numbers of raters and subjects for a future study."""

@@ -1,0 +1,1 @@
+"""Variance components of random-intercept models, from arrays."""

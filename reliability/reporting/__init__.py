@@ -1,0 +1,1 @@
+"""Text, prose, tables, figures and documents. Nothing here computes a statistic."""
