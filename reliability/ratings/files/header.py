@@ -1,0 +1,172 @@
+"""Finds the row of column names under any title, and names the columns from it."""
+
+import re
+from collections import Counter
+from itertools import pairwise, zip_longest
+
+import numpy as np
+
+from reliability.errors import RatingsError
+from reliability.ratings.files.rows import drop_rows_without_data, is_blank
+from reliability.ratings.files.table import (
+    Cells,
+    Table,
+    column_letter,
+    listed,
+    named_rows,
+    preview,
+)
+from reliability.ratings.numbers import MISSING_MARKERS, is_number
+
+HEAD_ROWS = 60
+_COLUMNS_COMPARED = 50
+_DIGITS = re.compile(r"\d+")
+
+Row = list[str]
+
+
+def find_header(head: list[Row], file_name: str) -> int:
+    """The position of the header among the first rows, whose cells are stripped text."""
+    filled = [0 if _is_separator_hint(row) else len(row) - row.count("") for row in head]
+    fullest = max(filled, default=0)
+    if not fullest:
+        raise RatingsError(
+            f"{file_name} has no table in its first {HEAD_ROWS} rows. Check that it is the right "
+            "file, with column names above the data."
+        )
+    header = next(position for position, count in enumerate(filled) if 2 * count > fullest)
+    for later in range(header + 1, len(head) - 1):
+        if filled[later] >= filled[header] and _is_better_header(head, header, later):
+            return later
+        if filled[later] == fullest:
+            break
+    # A header with many unnamed columns can be less than half full.
+    above = header - 1
+    if above >= 0 and filled[above] > 1 and not _has_only_names(head[header]):
+        return above if _looks_like_data(head[header], head[header + 1 :]) else header
+    return header
+
+
+def table_under_header(head: list[Row], header: int, columns: list[Cells], file_name: str) -> Table:
+    """The table whose `columns` start under row `header`, less the rows and columns of no data."""
+    names = head[header] + [""] * (len(columns) - len(head[header]))
+    notes = _check_header(head, header, file_name)
+    kept = [at for at, name in enumerate(names) if name or not is_blank(columns[at]).all()]
+    table = Table(
+        names=[names[at] for at in kept],
+        columns=[columns[at] for at in kept],
+        rows=np.arange(len(columns[0])) + header + 2,
+        notes=notes,
+    )
+    drop_rows_without_data(table)
+    unnamed = [f"column {column_letter(at)}" for at in kept if not names[at]]
+    if unnamed:
+        notes.append(
+            f"Columns with no name in row {header + 1} were called {listed(map(repr, unnamed))}."
+        )
+    table.names = [" ".join(names[at].splitlines()) or f"column {column_letter(at)}" for at in kept]
+    return table
+
+
+def _check_header(head: list[Row], header: int, file_name: str) -> list[str]:
+    names = head[header]
+    if _looks_like_data(names, head[header + 1 :]):
+        raise RatingsError(
+            f"{file_name} seems to have no header: row {header + 1} is {preview(names)}, which "
+            "looks like data.\nAdd a row of column names. If these are the names, start each "
+            "with a word, as in 'rater 1'. If the fields were split wrongly, pass sep=."
+        )
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            cells = [f"{column_letter(at)}{header + 1}" for at, n in enumerate(names) if n == name]
+            raise RatingsError(
+                f"{count} columns of {file_name} are named {name!r} (cells {listed(cells)}).\n"
+                "Give each column a name of its own, in a single header row."
+            )
+    notes = []
+    titles = [position + 1 for position, row in enumerate(head[:header]) if any(row)]
+    if titles:
+        notes.append(
+            f"The column names were taken from row {header + 1}, skipping {named_rows(titles)} "
+            f"({preview(head[titles[0] - 1])})."
+        )
+    if any(map(is_number, names)):
+        notes.append(f"Row {header + 1} ({preview(names)}) was read as column names, not as data.")
+    return notes
+
+
+def _is_separator_hint(row: Row) -> bool:
+    """Excel starts some files with a line such as sep=;."""
+    return bool(row) and row[0].lower() == "sep="
+
+
+def _is_better_header(head: list[Row], header: int, later: int) -> bool:
+    """Whether the rows from `header` on are a preamble, such as 'Study:, A', to row `later`."""
+    first, candidate, below = head[header], head[later], head[later + 1 :]
+    if not _has_only_names(candidate) or _recurring_cells(candidate, below):
+        return False
+    gained = [at for at, (old, new) in enumerate(zip_longest(first, candidate)) if new and not old]
+    numbers_below = any(is_number(cell) for row in below[:5] for cell in row)
+    if gained == [next(at for at, cell in enumerate(candidate) if cell)]:
+        # A header often leaves just the column of row names unnamed.
+        return False
+    if gained:
+        return numbers_below or not any(head[later - 1])
+    set_apart = not any(head[later - 1]) or first[0].startswith("#")
+    return set_apart and numbers_below and _numbers_under_last_name(candidate, below)
+
+
+def _numbers_under_last_name(names: Row, below: list[Row]) -> bool:
+    """Whether the last name heads numbers, which a row of data would not."""
+    last = max(at for at, name in enumerate(names) if name)
+    return any(is_number(row[last]) for row in below if len(row) > last)
+
+
+def _has_only_names(row: Row) -> bool:
+    return not any(cell in MISSING_MARKERS or is_number(cell) for cell in row if cell)
+
+
+def _recurring_cells(row: Row, below: list[Row]) -> int:
+    others = [other for other in below if other != row]
+    return sum(
+        any(other[at : at + 1] == [cell] for other in others)
+        for at, cell in enumerate(row[:_COLUMNS_COMPARED])
+        if cell
+    )
+
+
+def _looks_like_data(row: Row, below: list[Row]) -> bool:
+    """Numbers may name raters or years, so the row is compared with those under it."""
+    others = [other for other in below if other != row]
+    compared = [
+        (cell, [other[at] for other in others if len(other) > at and other[at]])
+        for at, cell in enumerate(row[:_COLUMNS_COMPARED])
+        if cell
+    ]
+    numbers = [cell for cell, _ in compared if is_number(cell)]
+    words = [(cell, under) for cell, under in compared if not is_number(cell)]
+    alike = [_resembles(word, under) for word, under in words]
+    if not numbers:
+        return all(alike)
+    if any(_heads_numbers(word, under) for word, under in words):
+        return False
+    if words and all(alike):
+        return True
+    if not all(number.isdecimal() for number in numbers) or len(numbers) < 2:
+        return 2 * alike.count(False) <= len(compared)
+    steps = {int(second) - int(first) for first, second in pairwise(numbers)}
+    in_sequence = steps == {1} and numbers[0] in ("0", "1")
+    on_scale = all(cell in under for cell, under in compared if cell in numbers)
+    if words or not row[0]:
+        return not in_sequence and (min(steps) <= 0 or on_scale) and alike.count(False) < 2
+    return not in_sequence or on_scale
+
+
+def _heads_numbers(word: str, under: list[str]) -> bool:
+    return word not in MISSING_MARKERS and 2 * sum(map(is_number, under)) > len(under)
+
+
+def _resembles(word: str, under: list[str]) -> bool:
+    """Whether the cells under `word` repeat it but for digits, as P02 does P01."""
+    shape = _DIGITS.sub("0", word)
+    return word in MISSING_MARKERS or any(_DIGITS.sub("0", cell) == shape for cell in under)

@@ -1,0 +1,108 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import io
+from typing import Any
+
+import numpy as np
+
+from reliability.errors import RatingsError
+from reliability.ratings.files.header import HEAD_ROWS, find_header, table_under_header
+from reliability.ratings.files.table import Cells, Table, column_letter, listed, name_key, spell
+
+
+def read_workbook(
+    content: bytes, file_name: str, *, labels: frozenset[str], sheet: str | int | None
+) -> Table:
+    """The table on the given sheet, or on the only sheet that has one."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        name = _only_table(book, file_name) if sheet is None else _named(book, sheet, file_name)
+        chosen = book.get_sheet_by_name(name)
+    except CalamineError as error:
+        raise RatingsError(
+            f"{file_name} cannot be opened as a workbook ({error}).\nIt may be damaged, protected "
+            "by a password, or text under the wrong name. Save it again as .xlsx or .csv."
+        ) from error
+    grid: list[list[Any]] = chosen.to_python(skip_empty_area=False) if chosen.height else []
+    place = f"Sheet {name!r} of {file_name}"
+    head = [[spell(_plain(cell)) for cell in row] for row in grid[:HEAD_ROWS]]
+    header = find_header(head, place)
+    merged = _fill_merged_labels(grid, chosen.merged_cell_ranges or [], header, labels)
+    columns = [_as_cells(column[1:]) for column in zip(*grid[header:], strict=True)]
+    table = table_under_header(head, header, columns, place)
+    if sheet is None and len(book.sheet_names) > 1:
+        table.notes.insert(0, f"Read sheet {name!r}; for another, pass sheet=.")
+    if merged:
+        table.notes.append(f"Merged cells ({listed(merged)}) were applied to each row they span.")
+    return table
+
+
+def _named(book: Any, sheet: str | int, file_name: str) -> str:
+    names: list[str] = book.sheet_names
+    for name in sorted(names, key=lambda name: name != sheet):
+        if isinstance(sheet, str) and name_key(name) == name_key(sheet):
+            return name
+    if isinstance(sheet, int | np.integer) and 0 <= sheet < len(names):
+        return names[sheet]
+    raise RatingsError(
+        f"{file_name} has no sheet {sheet!r}. Pass one of these names as sheet=: "
+        f"{', '.join(map(repr, names))}."
+    )
+
+
+def _only_table(book: Any, file_name: str) -> str:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    if len(book.sheet_names) == 1:
+        return str(book.sheet_names[0])
+    # A visible table is preferred to a hidden one, and either to a single column of remarks.
+    ranks = {}
+    for about in book.sheets_metadata:
+        if about.typ == SheetTypeEnum.WorkSheet:
+            sheet = book.get_sheet_by_name(about.name)
+            if sheet.height > 1:
+                ranks[about.name] = (sheet.width > 1, about.visible == SheetVisibleEnum.Visible)
+    names = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    if not names:
+        raise RatingsError(f"No sheet of {file_name} has data. Check that it is the right file.")
+    if len(names) > 1:
+        raise RatingsError(
+            f"{file_name} has data on {len(names)} sheets: {listed(map(repr, names))}.\n"
+            f"Choose one, such as sheet={names[0]!r}."
+        )
+    return str(names[0])
+
+
+def _fill_merged_labels(
+    grid: list[list[Any]], ranges: list[Any], header: int, labels: frozenset[str]
+) -> list[str]:
+    """Repeat an identifier that is merged down several rows. A score is never repeated."""
+    filled = []
+    for (top, left), (bottom, right) in ranges:
+        if left != right or not header < top < bottom < len(grid) or left >= len(grid[top]):
+            continue
+        is_first_column = not any(grid[header][:left])
+        is_label = name_key(grid[header][left]) in labels if labels else is_first_column
+        if is_label or (isinstance(grid[top][left], str) and is_first_column):
+            for row in grid[top + 1 : bottom + 1]:
+                row[left] = grid[top][left]
+            filled.append(f"{column_letter(left)}{top + 1}:{column_letter(left)}{bottom + 1}")
+    return filled
+
+
+def _as_cells(column: tuple[Any, ...]) -> Cells:
+    if set(map(type, column)) <= {float, int}:
+        return np.array(column, dtype=np.float64)
+    return np.array([_plain(cell) for cell in column], dtype=object)
+
+
+def _plain(cell: Any) -> str | float:
+    """Dates and booleans become the text that a CSV export would hold."""
+    if type(cell) in (str, float, int):
+        return cell
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return str(cell.date())
+    return str(cell)
