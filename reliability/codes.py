@@ -1,0 +1,84 @@
+"""Groupings of rows as integer codes: crossing, nesting, sums and connected groups."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reliability.arrays import Floats, Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Each row's level, from 0 to `size` - 1. Every level occurs."""
+
+    codes: Integers
+    size: int
+
+    @classmethod
+    def of(cls, codes: Integers) -> "Grouping":
+        """Renumber non-negative codes, in order, so that none is skipped."""
+        if codes.max() > 8 * len(codes):
+            levels, dense = np.unique(codes, return_inverse=True)
+            return cls(dense, len(levels))
+        rank = np.cumsum(np.bincount(codes) > 0)
+        return cls(rank[codes] - 1, int(rank[-1]))
+
+    @classmethod
+    def whole(cls, n_rows: int) -> "Grouping":
+        return cls(np.zeros(n_rows, dtype=np.intp), 1)
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.bincount(self.codes, minlength=self.size)
+
+    @cached_property
+    def representatives(self) -> Integers:
+        """One row of each level."""
+        rows = np.empty(self.size, dtype=np.intp)
+        rows[self.codes] = np.arange(len(self.codes))
+        return rows
+
+    def cross(self, other: "Grouping") -> "Grouping":
+        return Grouping.of(self.codes * other.size + other.codes)
+
+    def parents(self, coarser: "Grouping") -> "Grouping":
+        """For each level, the level of `coarser` that it lies within."""
+        return Grouping(coarser.codes[self.representatives], coarser.size)
+
+    def within(self, other: "Grouping") -> bool:
+        """Whether each level lies within a single level of `other`."""
+        if self.size < other.size:
+            return False
+        return bool((self.parents(other).codes[self.codes] == other.codes).all())
+
+    def same_as(self, other: "Grouping") -> bool:
+        return self.size == other.size and self.within(other)
+
+    def sums(self, values: Floats) -> Floats:
+        """Sums by level along the last axis, of one vector or a stack of them."""
+        stack = values.reshape(-1, len(self.codes))
+        bins = self.codes
+        if len(stack) != 1:
+            bins = (bins + self.size * np.arange(len(stack))[:, None]).ravel()
+        sums = np.bincount(bins, stack.ravel(), len(stack) * self.size)
+        return sums.reshape(*values.shape[:-1], self.size)
+
+    def means(self, values: Floats) -> Floats:
+        return self.sums(values) / self.counts
+
+    def centred(self, values: Floats) -> Floats:
+        return values - self.means(values).take(self.codes, axis=-1)
+
+
+def connected_groups(first: Grouping, *others: Grouping) -> Grouping:
+    """Group the rows that are linked, through any chain, by sharing a level."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    starts = np.cumsum([first.size, *(other.size for other in others)])
+    tails = np.tile(first.codes, len(others))
+    heads = np.concatenate([o.codes + start for o, start in zip(others, starts, strict=False)])
+    graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(starts[-1], starts[-1]))
+    size, labels = connected_components(graph, directed=False)
+    return Grouping(labels[first.codes].astype(np.intp), size)

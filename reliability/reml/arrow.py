@@ -1,0 +1,112 @@
+"""Batches of symmetric arrow matrices: diagonal blocks and a dense border.
+
+Every array has a leading batch axis. Only NumPy's linear algebra is used, because alternating
+with SciPy's, which has its own thread pool, is several times slower.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reliability.arrays import Floats
+
+_DIRECT_INVERSE_SIZE = 96
+
+
+@dataclass
+class Arrow:
+    """`blocks` are (batch, count, size, size); `panel` is the border's columns, in full."""
+
+    blocks: list[Floats]
+    panel: Floats
+
+    @property
+    def border_start(self) -> int:
+        return self.panel.shape[1] - self.panel.shape[2]
+
+    @property
+    def coupling(self) -> Floats:
+        return self.panel[:, : self.border_start]
+
+    @property
+    def border(self) -> Floats:
+        return self.panel[:, self.border_start :]
+
+    def times(self, columns: Floats) -> Floats:
+        bottom = transposed(self.panel) @ columns
+        if not self.blocks:
+            return bottom
+        top = blocks_times(self.blocks, columns) + self.coupling @ columns[:, self.border_start :]
+        return np.concatenate([top, bottom], axis=1)
+
+
+def transposed(matrices: Floats) -> Floats:
+    return matrices.swapaxes(-1, -2)
+
+
+def diagonal(matrices: Floats) -> Floats:
+    """A writable view of the diagonals."""
+    return np.einsum("...ii->...i", matrices)
+
+
+def product(left: Floats, right: Floats) -> Floats:
+    """Matrix product; broadcasting is far quicker than matmul for many 1 x 1 blocks."""
+    return left * right if left.shape[-1] == 1 else left @ right
+
+
+def blocks_times(blocks: list[Floats], columns: Floats) -> Floats:
+    """Multiply the leading rows of `columns` by a block-diagonal matrix."""
+    parts, start = [], 0
+    for stack in blocks:
+        batch, count, size, _ = stack.shape
+        rows = columns[:, start : start + count * size].reshape(len(columns), count, size, -1)
+        parts.append(product(stack, rows).reshape(batch, count * size, -1))
+        start += count * size
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+
+
+def invert(matrices: Floats, added_diagonal: Floats) -> tuple[Floats, Floats]:
+    """Inverses and log determinants of positive definite `matrices + diag(added_diagonal)`."""
+    pivots = diagonal(matrices) + added_diagonal
+    log_determinant = np.log(pivots).sum(axis=-1)
+    if matrices.shape[-1] == 1:
+        return 1 / pivots[..., None], log_determinant
+    # The diagonal spans many orders of magnitude, which would mislead LU's pivoting.
+    root = pivots**-0.5
+    scale = root[..., None] * root[..., None, :]
+    scaled = matrices * scale
+    diagonal(scaled)[...] = 1
+    try:
+        if matrices.shape[-1] <= _DIRECT_INVERSE_SIZE:
+            sign, log_scaled = np.linalg.slogdet(scaled)
+            inverse, log_scaled = np.linalg.inv(scaled), log_scaled + np.log(sign)
+        else:
+            log_scaled = 2 * _invert_cholesky_in_place(scaled)
+            inverse = transposed(scaled) @ scaled
+    except np.linalg.LinAlgError:
+        if len(matrices) == 1:
+            return scale * np.nan, log_determinant * np.nan
+        # One singular member must not spoil the rest of the batch.
+        members = [invert(m[None], d[None]) for m, d in zip(matrices, added_diagonal, strict=True)]
+        inverses, logs = zip(*members, strict=True)
+        return np.concatenate(inverses), np.concatenate(logs)
+    inverse *= scale
+    return inverse, log_determinant + log_scaled
+
+
+def _invert_cholesky_in_place(matrices: Floats) -> Floats:
+    """Overwrite LL' with the inverse of L, by halves, and return log det L."""
+    size = matrices.shape[-1]
+    if size <= _DIRECT_INVERSE_SIZE // 2:
+        factor = np.linalg.cholesky(matrices)
+        matrices[...] = np.linalg.inv(factor)
+        return np.log(diagonal(factor)).sum(axis=-1)
+    head, tail = slice(size // 2), slice(size // 2, size)
+    first, second = matrices[..., head, head], matrices[..., tail, tail]
+    log_determinant = _invert_cholesky_in_place(first)
+    below = matrices[..., tail, head] @ transposed(first)
+    second -= below @ transposed(below)
+    log_determinant += _invert_cholesky_in_place(second)
+    matrices[..., tail, head] = -(second @ (below @ first))
+    matrices[..., head, tail] = 0
+    return log_determinant

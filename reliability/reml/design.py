@@ -1,0 +1,157 @@
+"""A mixed model's design: everything that does not depend on the scores or the variances."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from reliability.arrays import Floats
+from reliability.codes import Grouping
+from reliability.reml.crossproducts import CrossProducts
+from reliability.reml.layout import arrange
+
+RESIDUAL = "residual"
+FIXED_FACTOR = "fixed factor"
+# The precision that holds an effect at zero.
+PINNED = 1e30
+
+
+class Design:
+    """Random intercepts, an intercept, covariates of full rank and at most one fixed factor.
+
+    The fixed factor (raters taken as fixed) is coded sparsely, with its first level as reference.
+    """
+
+    def __init__(
+        self,
+        n_rows: int,
+        terms: Mapping[str, Grouping],
+        covariates: Floats | None = None,
+        fixed_factor: Grouping | None = None,
+    ) -> None:
+        self.n_rows, self.terms, self.fixed_factor = n_rows, dict(terms), fixed_factor
+        self.covariates = np.empty((n_rows, 0)) if covariates is None else covariates
+        self.mean_counts = np.array([n_rows / term.size for term in terms.values()])
+
+        eliminated = self._term_to_eliminate()
+        self.units = (
+            Grouping(np.arange(n_rows), n_rows) if eliminated is None else terms[eliminated]
+        )
+        others = {name: term for name, term in terms.items() if name != eliminated}
+        if fixed_factor is not None:
+            others[FIXED_FACTOR] = fixed_factor
+        fixed, self.fixed_basis = _orthogonal_basis(self.covariates)
+        self.n_fixed = fixed.shape[1]
+        self.layout = layout = arrange(self.units, others, self.n_fixed)
+        self.intercept_column = layout.width - self.n_fixed
+
+        # Equations take the terms in this order: the eliminated one, blocks, border.
+        block = [name for name in layout.block_terms if name in terms]
+        border = [name for name in layout.border_terms if name in terms]
+        self.equation_terms = [eliminated, *block, *border]
+        self.n_block_terms = len(block)
+        self.order = np.array([self.equation_terms.index(name) for name in terms], dtype=np.intp)
+        self.membership = np.zeros((layout.width, len(self.equation_terms)))
+        for index, name in enumerate([*block, *border], start=1):
+            self.membership[layout.columns[name], index] = 1
+
+        self.classes = Grouping.of(self.units.counts)
+        self.class_sizes = self.units.counts[self.classes.representatives].astype(float)
+        columns = np.empty((n_rows, len(others) + self.n_fixed), dtype=np.int32)
+        values = np.ones(columns.shape)
+        for index, (name, term) in enumerate(others.items()):
+            columns[:, index] = layout.columns[name][term.codes]
+        columns[:, len(others) :] = np.arange(self.intercept_column, layout.width)
+        values[:, len(others) :] = fixed
+        self.products = CrossProducts(layout, self.units, self.classes, columns, values)
+        self.within = self._within_units(fixed)
+        self.anchor_counts = self._anchor(border)
+
+        self.base_precision = np.zeros(layout.width)
+        self.base_precision[: layout.border_start] = 1  # padding
+        for level_columns in layout.columns.values():
+            self.base_precision[level_columns] = 0
+        self.degrees_of_freedom = n_rows - self.n_fixed
+        self.log_determinant_offset = 2 * np.log(np.abs(self.fixed_basis.diagonal())).sum()
+        if fixed_factor is not None:
+            self.base_precision[layout.columns[FIXED_FACTOR][0]] = PINNED
+            self.degrees_of_freedom -= fixed_factor.size - 1
+            self.log_determinant_offset -= np.log(PINNED)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.terms, RESIDUAL]
+
+    @property
+    def numbers_per_outcome(self) -> int:
+        """Roughly how many numbers one member of a batch keeps in memory."""
+        return 6 * self.n_rows + 12 * self.within.size
+
+    @cached_property
+    def balanced(self) -> bool:
+        """Whether the strata are orthogonal, so that the likelihood has a single optimum."""
+        terms = [*self.terms.values(), *([self.fixed_factor] if self.fixed_factor else [])]
+        if self.n_fixed > 1 or any(np.ptp(term.counts) for term in terms):
+            return False
+        for first, second in combinations(terms, 2):
+            cells = first.cross(second)
+            if np.ptp(cells.counts) or cells.size not in (
+                first.size * second.size,
+                max(first.size, second.size),
+            ):
+                return False
+        return True
+
+    def _term_to_eliminate(self) -> str | None:
+        largest = max(self.terms, key=lambda name: self.terms[name].size, default=None)
+        if largest is None or self.fixed_factor is None:
+            return largest
+        # Eliminating a few subjects would tie a crowd of fixed raters into one dense matrix.
+        crowd = self.fixed_factor.size > max(500, 2 * self.terms[largest].size)
+        return None if crowd and not self.fixed_factor.within(self.terms[largest]) else largest
+
+    def _within_units(self, fixed: Floats) -> Floats:
+        """W'W after centring within units, flat."""
+        products = self.products
+        between = products.weighted(1 / self.class_sizes[None])
+        within = products.gram()[None] - between
+        # Centre covariates before multiplying, or rounding error would swamp an ICC near 1.
+        panel = products.arrow(within).panel[0]
+        centred = self.units.centred(fixed.T[1:])
+        first = self.intercept_column
+        panel[:, -self.n_fixed] = panel[first] = 0
+        if len(centred):
+            cross = products.model_transposed @ centred.T
+            cross[first] = 0
+            cross[first + 1 :] = centred @ centred.T
+            panel[:, 1 - self.n_fixed :] = cross
+            panel[first + 1 :] = cross[self.layout.border_start :].T
+        return within
+
+    def _anchor(self, border_terms: list[str]) -> Floats:
+        """Add, for each border term, a made-up observation that its effects sum to zero.
+
+        That sum is confounded with the intercept, which makes the equations near singular when
+        the term's variance is huge. The observation changes the likelihood exactly as one more
+        level with `anchor_counts` ratings would, and that is taken off again.
+        """
+        counts = np.zeros(len(self.equation_terms))
+        border = self.products.arrow(self.within).border[0]
+        for name in border_terms:
+            size, first = self.terms[name].size, self.layout.columns[name][0]
+            span = slice(first - self.layout.border_start, first - self.layout.border_start + size)
+            border[span, span] += self.n_rows / size**2
+            counts[self.equation_terms.index(name)] = self.n_rows / size
+        return counts
+
+
+def _orthogonal_basis(covariates: Floats) -> tuple[Floats, Floats]:
+    """Factor [1, covariates] as well-conditioned columns times an upper triangular matrix."""
+    n_rows, n_covariates = covariates.shape
+    columns, basis = np.ones((n_rows, n_covariates + 1)), np.eye(n_covariates + 1)
+    if n_covariates:
+        basis[0, 1:] = covariates.mean(axis=0)
+        orthonormal, triangle = np.linalg.qr(covariates - basis[0, 1:])
+        columns[:, 1:], basis[1:, 1:] = orthonormal * n_rows**0.5, triangle / n_rows**0.5
+    return columns, basis

@@ -1,0 +1,142 @@
+"""The mixed-model equations, factorised at a batch of variance ratios.
+
+Notation follows "The REML engine" in docs/methods.md: g is a term's variance over the residual's,
+m a unit's number of ratings, d = 1/(1 + g m), S = W'H^-1 W, and K = (S + diag(1/g))^-1.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reliability.arrays import Floats
+from reliability.reml.arrow import blocks_times, diagonal, invert, transposed
+from reliability.reml.crossproducts import Matrix
+from reliability.reml.design import PINNED, Design
+
+
+@dataclass
+class Scores:
+    """A batch of outcomes, with the sums of them that the equations need."""
+
+    values: Floats
+    unit_sums: Floats
+    within_products: Floats
+
+    @classmethod
+    def of(cls, design: Design, values: Floats) -> "Scores":
+        sums = design.units.sums(values)
+        centred = values - (sums / design.units.counts).take(design.units.codes, axis=1)
+        within_products = centred @ design.products.model
+        within_products[:, design.intercept_column] = 0
+        return cls(values, sums, within_products)
+
+    def take(self, members: np.ndarray) -> "Scores":
+        if len(self.values) == 1:
+            return self  # broadcasts
+        return Scores(self.values[members], self.unit_sums[members], self.within_products[members])
+
+
+@dataclass
+class Solution:
+    """`effects` by column of W; `residuals` is Py, and `unit_residuals` its sums by unit."""
+
+    effects: Floats
+    residuals: Floats
+    unit_residuals: Floats
+
+
+class Equations:
+    def __init__(self, design: Design, ratios: Floats) -> None:
+        self.design = design
+        products = design.products
+        self.ratios = np.zeros((len(ratios), len(design.equation_terms)))
+        self.ratios[:, design.order] = ratios
+        self.shrinkage = 1 / (1 + self.ratios[:, :1] * design.class_sizes)
+        self.unit_shrinkage = self.shrinkage.take(design.classes.codes, axis=1)
+        self.anchor_shrinkage = 1 / (1 + self.ratios * design.anchor_counts)
+        floored = np.maximum(self.ratios, 1 / PINNED)
+        self.precision = design.base_precision + (1 / floored) @ design.membership.T
+        flat = products.weighted(self.shrinkage / design.class_sizes)
+        flat += design.within
+        self.matrix = products.arrow(flat)
+        self.log_determinant = (
+            design.log_determinant_offset
+            - np.log(self.shrinkage) @ design.classes.counts
+            + np.log(self.anchor_shrinkage).sum(axis=1)
+            + np.log(floored) @ design.membership.sum(axis=0)
+        )
+
+        self.block_inverses: list[Floats] = []
+        self.reduced_border = self.matrix.border
+        for stack, blocks in zip(design.layout.stacks, self.matrix.blocks, strict=True):
+            precision = self.precision[:, stack.columns].reshape(blocks.shape[:-1])
+            inverse, log_determinant = invert(blocks, precision)
+            self.block_inverses.append(inverse)
+            self.log_determinant += log_determinant.sum(axis=1)
+        if self.block_inverses:
+            self.loadings = blocks_times(self.block_inverses, self.matrix.coupling)
+            self.reduced_border = (
+                self.matrix.border - transposed(self.matrix.coupling) @ self.loadings
+            )
+        self.border_inverse, log_determinant = invert(
+            self.reduced_border, self.precision[:, design.layout.border_start :]
+        )
+        self.log_determinant += log_determinant
+
+    def solve(self, columns: Floats) -> Floats:
+        """K times `columns`, which are (batch, width, any)."""
+        if not self.block_inverses:
+            return self.border_inverse @ columns
+        start = self.design.layout.border_start
+        reduced = columns[:, start:] - transposed(self.loadings) @ columns[:, :start]
+        border = self.border_inverse @ reduced
+        top = blocks_times(self.block_inverses, columns) - self.loadings @ border
+        return np.concatenate([top, border], axis=1)
+
+    def fit(self, scores: Scores) -> Solution:
+        units, products = self.design.units, self.design.products
+        between = (self.unit_shrinkage * (scores.unit_sums / units.counts)) @ products.sums
+        effects = self.solve((scores.within_products + between)[..., None])[..., 0]
+        unit_residuals = self.unit_shrinkage * (
+            scores.unit_sums - effects @ products.sums_transposed
+        )
+        residuals = scores.values - effects @ products.model_transposed
+        residuals -= (self.ratios[:, :1] * unit_residuals).take(units.codes, axis=1)
+        return Solution(effects, residuals, unit_residuals)
+
+    def covariance(self, contrasts: Floats) -> Floats:
+        """L'KL: the covariance of contrasts of the effects, in units of the residual variance."""
+        anchored = (self.design.membership.T @ contrasts) - contrasts[self.design.intercept_column]
+        lost = (anchored.T * self._variance_lost_to_anchors()[:, None]) @ anchored
+        return contrasts.T @ self.solve(contrasts[None]) + lost
+
+    def effect_variances(self) -> Floats:
+        """The diagonal of K, for the levels of terms."""
+        parts = [diagonal(inverse).reshape(len(inverse), -1) for inverse in self.block_inverses]
+        variances = np.concatenate([*parts, diagonal(self.border_inverse)], axis=1)
+        if parts:
+            shared = np.einsum("bij,bij->bi", self.loadings @ self.border_inverse, self.loadings)
+            variances[:, : shared.shape[1]] += shared
+        return variances + self._variance_lost_to_anchors() @ self.design.membership.T
+
+    def quadratic_forms(self, rows: Matrix) -> Floats:
+        """b'Kb for each row b of sums of W, for a batch of one."""
+        start = self.design.layout.border_start
+        reduction = np.eye(self.border_inverse.shape[1])
+        if self.block_inverses:
+            reduction = np.vstack([-self.loadings[0], reduction])
+        forms = np.zeros(rows.shape[0])
+        chunk = max(1, 2_000_000 // len(self.border_inverse[0]))
+        for first in range(0, len(forms), chunk):
+            reduced = rows[first : first + chunk] @ reduction
+            forms[first : first + chunk] = (reduced @ self.border_inverse[0] * reduced).sum(axis=1)
+        if self.block_inverses:
+            from scipy.sparse import block_diag
+
+            inverse = block_diag([block for stack in self.block_inverses for block in stack[0]])
+            forms += (rows[:, :start] @ inverse * rows[:, :start]).sum(axis=1)
+        return forms
+
+    def _variance_lost_to_anchors(self) -> Floats:
+        design = self.design
+        return self.ratios * (1 - self.anchor_shrinkage) * design.anchor_counts / design.n_rows

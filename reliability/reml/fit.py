@@ -1,0 +1,162 @@
+"""REML estimates for a batch of outcomes that share a design."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reliability.arrays import Booleans, Floats
+from reliability.errors import ConvergenceError
+from reliability.reml.arrow import diagonal
+from reliability.reml.design import Design
+from reliability.reml.equations import Scores
+from reliability.reml.likelihood import Evaluation, evaluate
+from reliability.reml.newton import Optimum, minimise
+from reliability.reml.starts import NEGLIGIBLE, FirstLook, first_look, other_starts
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Arrays have a row an outcome, and a column for each of `design.names`."""
+
+    design: Design
+    scores: Scores  # less `location`, over `scale`
+    location: Floats
+    scale: Floats
+    variances: Floats
+    criterion: Floats  # -2 restricted log likelihood; -inf for an exact fit
+    converged: Booleans
+    # The information is taken here. A zero residual variance is replaced by a very small one.
+    evaluation: Evaluation
+    working_residual: Floats
+
+    @property
+    def working_variances(self) -> Floats:
+        ratios = self.evaluation.ratios
+        return np.column_stack([ratios, np.ones(len(ratios))]) * self.working_residual[:, None]
+
+    @cached_property
+    def information(self) -> Floats:
+        """Expected information for the variances, in units of `working_residual`."""
+        return self.evaluation.expected_with_residual(self.design.degrees_of_freedom) / 2
+
+    @cached_property
+    def unconstrained(self) -> Floats:
+        """The variances after one scoring step that ignores the bound at zero."""
+        at, residual = self.evaluation, self.working_residual / self.scale**2
+        residual_trace = self.design.degrees_of_freedom - (at.ratios * at.traces).sum(axis=1)
+        squares = np.column_stack([at.squares, at.residual_squares])
+        score = (squares / residual[:, None] - np.column_stack([at.traces, residual_trace])) / 2
+        bound = (self.variances == 0).any(axis=1) & np.isfinite(self.criterion)
+        result = self.variances.copy()
+        if bound.any():
+            step = (_inverse(self.information[bound]) @ score[bound, :, None])[..., 0]
+            result[bound] = (
+                self.working_variances[bound] + step * self.working_residual[bound, None]
+            )
+        return result
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """Covariance of the positive variances, from the observed information; else zero."""
+        residual = (self.working_residual / self.scale**2)[:, None, None]
+        observed = self.evaluation.average_with_residual() / residual - self.information
+        return _inverse(observed, self.variances > 0) * self.working_residual[:, None, None] ** 2
+
+    def require_convergence(self) -> "Fit":
+        if not self.converged.all():
+            raise ConvergenceError(
+                "The REML fit did not converge, so no estimate is given. The design may be too "
+                "sparse for its terms, or a few scores may be wildly out of scale."
+            )
+        return self
+
+
+def fit(design: Design, values: Floats) -> Fit:
+    """Fit each row of `values`, which must not be constant."""
+    shifted = values - values[:, :1]
+    mean = shifted.mean(axis=1)
+    shifted -= mean[:, None]
+    scale = np.sqrt(np.einsum("bi,bi->b", shifted, shifted) / design.n_rows)
+    shifted /= scale[:, None]
+    scores, df = Scores.of(design, shifted), design.degrees_of_freedom
+
+    with np.errstate(all="ignore"):  # a failed trial step gives NaN, and is rejected
+        look = first_look(design, scores)
+        added = _stand_in_residual(look) * look.residual_df
+        optimum = _best_of_starts(design, scores, look, added)
+        at = optimum.evaluation
+        residual = (at.penalised_squares + added) / df
+        variances = np.column_stack([at.ratios * residual[:, None], residual])
+        criterion = optimum.criterion + df * (1 + np.log(2 * np.pi * scale**2 / df))
+        if look.exact.any():
+            variances[look.exact] = _without_residual(design, at, variances)[look.exact]
+            criterion[look.exact] = -np.inf
+        if look.saturated:
+            at, residual = _away_from_zero_residual(design, scores, at, variances)
+    return Fit(
+        design,
+        scores,
+        values[:, 0] + mean,
+        scale,
+        variances * scale[:, None] ** 2,
+        criterion,
+        optimum.converged,
+        at,
+        residual * scale**2,
+    )
+
+
+def _best_of_starts(design: Design, scores: Scores, look: FirstLook, added: Floats) -> Optimum:
+    residual = look.residual + added / max(look.residual_df, 1)
+    ceiling = np.log(1e9 if look.saturated else 1e22)
+    first = np.log1p(np.maximum(look.variances, 0) / residual[:, None] * design.mean_counts)
+    others = other_starts(design, look)
+    if not len(others):
+        return minimise(design, scores, first, added, ceiling)
+    starts = np.concatenate([first[:, None], np.tile(others, (len(first), 1, 1))], axis=1)
+    batch, n_starts, n_terms = starts.shape
+    owner = np.repeat(np.arange(batch), n_starts)
+    found = minimise(design, scores.take(owner), starts.reshape(-1, n_terms), added[owner], ceiling)
+    criteria = np.where(found.converged, found.criterion, np.inf).reshape(batch, n_starts)
+    # The first start among equals, so that rounding error does not choose between tied optima.
+    best = (criteria <= criteria.min(axis=1, keepdims=True) + 1e-9).argmax(axis=1)
+    best += n_starts * np.arange(batch)
+    return Optimum(found.evaluation.take(best), found.criterion[best], found.converged[best])
+
+
+def _stand_in_residual(look: FirstLook) -> Floats:
+    """An exact fit has an unbounded likelihood. A tiny residual variance gives it an optimum."""
+    if not look.exact.any():
+        return np.zeros(len(look.exact))
+    real = np.where(look.variances > 1e-9, look.variances, 1)
+    return look.exact * np.maximum(1e-7 * real.min(axis=1, initial=1), 10 * NEGLIGIBLE)
+
+
+def _without_residual(design: Design, at: Evaluation, variances: Floats) -> Floats:
+    """Hand the stand-in residual variance back to the terms it was taken from."""
+    information = at.expected_with_residual(design.degrees_of_freedom)
+    inverse = _inverse(information[:, :-1, :-1], at.ratios > 1)
+    share = (inverse @ information[:, :-1, -1:])[..., 0]
+    terms = (variances[:, :-1] + share * variances[:, -1:]) * (at.ratios > 1)
+    return np.column_stack([terms, np.zeros(len(terms))])
+
+
+def _away_from_zero_residual(
+    design: Design, scores: Scores, at: Evaluation, variances: Floats
+) -> tuple[Evaluation, Floats]:
+    """With no residual df the optimum may be a residual of zero, where the information cancels."""
+    largest = (at.ratios * design.mean_counts).max(axis=1)
+    variances[largest > 1e6, -1] = 0
+    inflation = np.maximum(largest / 1e4, 1)
+    residual = at.penalised_squares / design.degrees_of_freedom * inflation
+    return evaluate(design, scores, at.ratios / inflation[:, None]), residual
+
+
+def _inverse(matrices: Floats, kept: Booleans | None = None) -> Floats:
+    """Invert the kept rows and columns of badly scaled symmetric matrices; the rest are zero."""
+    scale = np.maximum(np.abs(diagonal(matrices)), 1e-300) ** -0.5
+    if kept is not None:
+        scale = scale * kept
+    outer = scale[:, :, None] * scale[:, None]
+    return np.linalg.pinv(np.nan_to_num(matrices * outer), hermitian=True) * outer

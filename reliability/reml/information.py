@@ -1,0 +1,131 @@
+"""tr(P V_t) and the expected information tr(P V_t P V_u), without ever forming P.
+
+P is built by absorbing columns in three stages: the eliminated units, the blocks, the border.
+Each stage corrects the traces of the terms absorbed before it and adds those of its own terms.
+S1 and S2 are the sums of b b' with weights d^2 and m d^3; see docs/methods.md.
+"""
+
+import numpy as np
+
+from reliability.arrays import Floats
+from reliability.reml.arrow import Arrow, blocks_times, diagonal, product, transposed
+from reliability.reml.equations import Equations
+
+
+def traces_and_information(equations: Equations) -> tuple[Floats, Floats]:
+    """Both in the equations' order of terms, without the residual."""
+    design, d = equations.design, equations.shrinkage
+    md, products = design.class_sizes * d, design.products
+    anchors = design.anchor_counts * equations.anchor_shrinkage
+    traces = -anchors
+    information = np.zeros((*traces.shape, traces.shape[1]))
+    diagonal(information)[...] = -(anchors**2)
+    traces[:, 0] = md @ design.classes.counts
+    information[:, 0, 0] = md**2 @ design.classes.counts
+
+    first = products.arrow(products.weighted(d * d))
+    second = products.arrow(products.weighted(md * d * d))
+    if equations.block_inverses:
+        earlier = _absorb_blocks(equations, first, second, traces, information)
+    else:
+        earlier = first.panel[:, None]
+        information[:, 0, 0] -= 2 * _inner(equations.border_inverse, second.panel)
+    border = slice(design.layout.border_start, None)
+    _absorb(
+        equations.reduced_border[:, None],
+        equations.border_inverse[:, None],
+        equations.precision[:, None, border],
+        design.membership[None, border],
+        earlier[:, :, None],
+        traces,
+        information,
+    )
+    return traces, information
+
+
+def _absorb(
+    matrix: Floats,
+    inverse: Floats,
+    precision: Floats,
+    membership: Floats,
+    earlier: Floats,
+    traces: Floats,
+    information: Floats,
+) -> Floats:
+    """Absorb a stack of blocks, updating `traces` and `information`; return their Z'PZ.
+
+    `earlier[:, t]` is Z'P V_t P Z before this stage, for each term t already absorbed.
+    """
+    batch, n_earlier = earlier.shape[:2]
+    levels = membership.reshape(-1, membership.shape[-1])
+    weighted = inverse * precision[..., None, :]
+    solved = product(inverse[:, None], earlier)
+    traces[:, :n_earlier] -= np.einsum("btnii->bt", solved)
+    information[:, :n_earlier, :n_earlier] += np.einsum("btnij,bunji->btu", solved, solved)
+    by_level = np.einsum("btnij,bnji->btni", solved, weighted) * precision[:, None]
+    across = by_level.reshape(batch, n_earlier, -1) @ levels
+    information[:, :n_earlier] += across
+    information[:, :, :n_earlier] += transposed(across)
+
+    # Z'PZ = (I - K/g)/g. Its diagonal cancels when g is small, and then SK/g is accurate.
+    kept = 1 - diagonal(weighted)
+    own = np.where(kept > 0.5, kept, np.einsum("bnij,bnij->bni", matrix, inverse)) * precision
+    projected = weighted
+    projected *= -precision[..., None]
+    diagonal(projected)[...] = own
+    traces += own.reshape(batch, -1) @ levels
+    information += levels.T @ product(projected**2, membership).reshape(batch, len(levels), -1)
+    return projected
+
+
+def _absorb_blocks(
+    equations: Equations, first: Arrow, second: Arrow, traces: Floats, information: Floats
+) -> Floats:
+    """Absorb the diagonal blocks, and return what the border needs as `earlier`."""
+    design, inverses, loadings = equations.design, equations.block_inverses, equations.loadings
+    start = design.layout.border_start
+    projected = []
+    for index, stack in enumerate(design.layout.stacks):
+        inverse = inverses[index]
+        information[:, 0, 0] -= 2 * _inner(inverse, second.blocks[index])
+        projected.append(
+            _absorb(
+                equations.matrix.blocks[index],
+                inverse,
+                equations.precision[:, stack.columns].reshape(inverse.shape[:-1]),
+                design.membership[stack.columns].reshape(stack.count, stack.size, -1),
+                first.blocks[index][:, None],
+                traces,
+                information,
+            )
+        )
+
+    def adjusted(arrow: Arrow) -> tuple[Floats, Floats]:
+        """The coupling and the border once the border's columns are adjusted for the blocks."""
+        coupling = arrow.coupling - blocks_times(arrow.blocks, loadings)
+        shared = transposed(arrow.coupling) @ loadings + transposed(loadings) @ coupling
+        return coupling, arrow.border - shared
+
+    border_inverse, membership = equations.border_inverse, design.membership[:start]
+    precision = equations.precision[:, :start, None]
+    coupling, unit_border = adjusted(first)
+    solved = blocks_times(inverses, coupling)
+    information[:, 0, 0] -= 2 * _inner(
+        border_inverse, adjusted(second)[1] - transposed(coupling) @ solved
+    )
+    level_products = precision * loadings  # Z'P W for the blocks' levels and the border's columns
+    spread = level_products @ border_inverse
+    across = 2 * np.einsum("bij,bij->bi", precision * solved, spread) @ membership
+    information[:, 0] -= across
+    information[:, :, 0] -= across
+    earlier = [unit_border]
+    for term in range(1, design.n_block_terms + 1):
+        own = level_products * membership[:, term, None]
+        by_level = np.einsum("bij,bij->bi", blocks_times(projected, own), spread)
+        information[:, term] -= 2 * by_level @ membership
+        earlier.append(transposed(own) @ own)
+    return np.stack(earlier, axis=1)
+
+
+def _inner(left: Floats, right: Floats) -> Floats:
+    return np.einsum("bi,bi->b", left.reshape(len(left), -1), right.reshape(len(right), -1))
