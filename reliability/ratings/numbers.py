@@ -23,6 +23,8 @@ OTHER_MARK = {".": ",", ",": "."}
 _CELLS_SHOWN = 3
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}:\d\d")
 _STARTS_AS_NUMBER = re.compile(r"[-+<>≤≥$€£]?\s*[.,]?\d")
+# Korean and Chinese input methods type these.
+_FROM_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _GROUP_SPACES = " \u00a0\u202f\u2009'’"
 
 
@@ -71,16 +73,18 @@ def as_numbers(column: pd.Series, *, decimal: str = ".") -> Floats:
 
 def is_number(text: str) -> bool:
     """Whether `text` is a number with either decimal mark."""
+    text = _narrow(text)
     return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
 
 
 def is_ambiguous(text: str) -> bool:
     """Whether `text` is like 1,234 or 1.234, whose mark may set off thousands or decimals."""
-    return _THOUSANDS_OR_DECIMALS.fullmatch(text) is not None
+    return _THOUSANDS_OR_DECIMALS.fullmatch(_narrow(text)) is not None
 
 
 def parse_number(text: str, decimal: str) -> float | None:
     """The number that `text` spells with this decimal mark, if any."""
+    text = _narrow(text)
     if _NUMBER[decimal].fullmatch(text):
         return float(text.translate(_TO_PYTHON[decimal]))
     return None
@@ -88,7 +92,7 @@ def parse_number(text: str, decimal: str) -> float | None:
 
 def parse_numbers(texts: Sequence[str], decimal: str) -> Floats | None:
     """All of `texts` as numbers, or None. One pass over the joined text keeps this fast."""
-    lines = "\n".join([*texts, ""])
+    lines = _narrow("\n".join([*texts, ""]))
     if lines.count("\n") != len(texts) or not _NUMBER_LINES[decimal].fullmatch(lines):
         return None
     plain = lines.translate(_TO_PYTHON[decimal]).split()
@@ -99,6 +103,10 @@ def check_decimal(decimal: str) -> None:
     """Refuse anything but a point or a comma."""
     if decimal not in (".", ","):
         raise RatingsError(f"decimal={decimal!r} is not a decimal mark. Pass '.' or ','.")
+
+
+def _narrow(text: str) -> str:
+    return text if text.isascii() else text.translate(_FROM_FULL_WIDTH)
 
 
 def _cells_as_numbers(column: pd.Series, decimal: str) -> Floats:

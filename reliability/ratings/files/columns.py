@@ -10,7 +10,7 @@ import pandas as pd
 
 from reliability.arrays import Floats
 from reliability.errors import RatingsError
-from reliability.ratings.files.decimal_mark import customary_mark, evident_mark
+from reliability.ratings.files.decimal_mark import evident_mark, infer_mark
 from reliability.ratings.files.table import Cells, Table, listed, name_key, spell
 from reliability.ratings.numbers import MISSING_MARKERS, is_ambiguous, parse_number, parse_numbers
 
@@ -67,12 +67,16 @@ def typed_frame(
 def _as_labels(cells: Cells) -> Any:
     if cells.dtype.kind in "iu":
         return cells
-    column = _TextColumn(cells, frozenset())
-    spelled = [spell(cell) for cell in column.cells]
+    codes, distinct = pd.factorize(cells)
+    stored = distinct.tolist()
+    spelled = [cell.strip() if type(cell) is str else spell(cell) for cell in stored]
+    # Code -1, a blank, picks the appended element.
     if not _PLAIN_INTEGERS.fullmatch("\n".join([*filter(None, spelled), ""])):
-        return column.expand([text or np.nan for text in spelled], object)
-    integers = np.array([int(text or 0) for text in spelled] + [0], dtype=np.int64)[column.codes]
-    blank = np.array([not text for text in spelled] + [True])[column.codes]
+        if spelled == stored and "" not in spelled:
+            return cells
+        return np.array([text or np.nan for text in spelled] + [np.nan], dtype=object)[codes]
+    integers = np.array([int(text or 0) for text in spelled] + [0], dtype=np.int64)[codes]
+    blank = np.array([not text for text in spelled] + [True])[codes]
     return pd.arrays.IntegerArray(integers, blank) if blank.any() else integers
 
 
@@ -159,18 +163,15 @@ class _Typist:
 
     def _settle_mark(self, name: str, column: _TextColumn, example: str) -> str:
         """The mark for a column whose own numbers, such as 1,234, do not show it."""
-        if len(self.evident_marks) == 1:
-            [mark] = self.evident_marks
-        elif usual := customary_mark(column.texts, example, self.table.separator):
-            mark = usual
-        else:
+        mark = infer_mark(column.texts, example, self.evident_marks, self.table.separator)
+        if mark is None:
             row = self.table.rows[np.argmax(column.codes == column.cells.index(example))]
             readings = [
-                f"decimal={mark!r} to read it as {spell(parse_number(example, mark))}"
-                for mark in ".,"
+                f"decimal={option!r} to read it as {spell(parse_number(example, option))}"
+                for option in ".,"
             ]
             raise RatingsError(
-                f"Column {name!r} has {example!r} in row {row}, and nothing in the file shows "
+                f"Column {name!r} has {example!r} in row {row}, and the file does not show "
                 f"whether that is thousands or decimals.\nPass {' or '.join(readings)}."
             )
         if "," in example or mark == ",":

@@ -18,9 +18,15 @@ def evident_mark(texts: Iterable[str]) -> str | None:
     return None
 
 
-def customary_mark(texts: list[str], example: str, separator: str | None) -> str | None:
-    """For numbers that are all like `example`, 1,234 or 1.234, the usual reading if it is safe."""
+def infer_mark(
+    texts: list[str], example: str, other_columns: set[str], separator: str | None
+) -> str | None:
+    """For numbers all like `example`, 1,234 or 1.234, the mark if it can be safely inferred."""
     mark = "," if "," in example else "."
+    if len(other_columns) == 1:
+        [shown] = other_columns
+        # In a comma-separated file "1,2" may be a list, too little to make 1.234 a thousand.
+        return None if separator == shown == "," and mark == "." else shown
     usual = "," if separator == ";" else "."
     # 987 beside 1.234 suggests thousands, which a comma-separated file never marks with a point.
     suggests_thousands = separator != "," and any(map(_HUNDREDS.fullmatch, texts))

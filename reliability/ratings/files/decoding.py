@@ -13,7 +13,10 @@ def decode(content: bytes, file_name: str, encoding: str | None) -> tuple[str, l
         return _decode_as(content, file_name, encoding), []
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=_CANDIDATES, preemptive_behaviour=False).best()
+    # A table has more punctuation than prose, so no reading is ruled out for looking untidy.
+    match = from_bytes(
+        content, cp_isolation=_CANDIDATES, threshold=1.0, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise not_text_error(file_name)
     notes = []

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from itertools import islice
 
 import numpy as np
@@ -11,13 +10,10 @@ import pandas as pd
 from reliability.arrays import Integers
 from reliability.errors import RatingsError
 from reliability.ratings.files.decoding import decode, not_text_error
+from reliability.ratings.files.fields import parse_columns
 from reliability.ratings.files.header import HEAD_ROWS, find_header, table_under_header
 from reliability.ratings.files.separator import choose_separator, split_records
 from reliability.ratings.files.table import Cells, Table, name_key, named_rows, preview, spell
-from reliability.ratings.numbers import is_ambiguous
-
-_QUOTED_COMMA_NUMBER = re.compile(rb'"[-+ ]*[0-9][0-9.]*,[0-9][0-9.,]* *"')
-_COMMA_BETWEEN_DIGITS = re.compile(rb",(?<=[0-9],)[0-9]")
 
 
 def read_delimited(
@@ -56,24 +52,23 @@ def _read_table(
     content: bytes, file_name: str, separator: str, labels: frozenset[str], decimal: str | None
 ) -> Table:
     records = split_records(content, separator)
-    head = [[field.strip() for field in row] for row in islice(records, HEAD_ROWS)]
+    head = [list(map(str.strip, row)) for row in islice(records, HEAD_ROWS)]
     header = find_header(head, file_name)
     body = _after_records(content, separator, header + 1)
     widths = _row_widths(body, separator, len(head[header]))
     width = int(widths.max(initial=len(head[header])))
 
-    as_text = decimal == "," or _spelling_matters(body, separator, head[header + 1 :])
-    columns = _parse(body, separator, width, as_text=as_text)
     is_label = [name_key(name) in labels for name in head[header]]
-    if not as_text and any(map(_may_have_lost_spelling, columns, is_label)):
-        columns = _parse(body, separator, width, as_text=True)
+    columns = parse_columns(
+        body, separator, width, first_rows=head[header + 1 :], is_label=is_label, decimal=decimal
+    )
 
     rows = np.arange(len(columns[0])) + header + 2
     _refuse_long_rows(columns, rows, len(head[header]), separator)
     table = table_under_header(head, header, columns[: len(head[header])], file_name)
     if len(widths) == len(rows):
         _note_short_rows(table, rows[widths < _named_width(head[header])])
-    if body.count(b"\n") > len(rows):
+    if b'"' in body and body.count(b"\n") > len(rows):
         _refuse_swallowed_rows(columns, rows, separator)
     return table
 
@@ -90,62 +85,13 @@ def _after_records(content: bytes, separator: str, count: int) -> bytes:
 def _row_widths(body: bytes, separator: str, expected: int) -> Integers:
     """The number of fields in each row. pandas would pad short rows without saying so."""
     outline = separator.encode() * (expected - 1) + b"\n"
-    found = body.translate(None, bytes(set(range(256)) - {ord(separator), ord("\n")}))
+    structure = {ord(separator), ord("\n"), ord('"')}
+    # Quotes that enclose a separator or a line break remain, and spoil the match.
+    found = body.translate(None, bytes(set(range(256)) - structure)).replace(b'""', b"")
     n_rows = len(found) // len(outline)
     if found == outline * n_rows:
         return np.full(n_rows, expected)
     return np.fromiter(map(len, split_records(body, separator)), np.int64)
-
-
-def _parse(body: bytes, separator: str, width: int, *, as_text: bool) -> list[Cells]:
-    # A leading row of blanks would be misjudged by pandas, so give it a header of full width.
-    header = separator.join(map(str, range(width))).encode() + b"\n"
-    frame = pd.read_csv(
-        io.BytesIO(header + body),
-        sep=separator,
-        index_col=False,
-        dtype=object if as_text else None,
-        keep_default_na=False,
-        na_values=[""],
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        float_precision="round_trip",
-        low_memory=False,
-    )
-    return [np.asarray(column) for _, column in frame.items()]
-
-
-def _spelling_matters(body: bytes, separator: str, first_rows: list[list[str]]) -> bool:
-    """Whether pandas' fast conversion to numbers could misread a field, as 007 or 1.234."""
-    if separator == ",":
-        return _has_padded_number(body, separator) or bool(_QUOTED_COMMA_NUMBER.search(body))
-    if _has_padded_number(body, separator) or _COMMA_BETWEEN_DIGITS.search(body):
-        return True
-    pointed = [field for row in first_rows for field in row if "." in field and field[-1].isdigit()]
-    return bool(pointed) and all(map(is_ambiguous, pointed))
-
-
-def _has_padded_number(body: bytes, separator: str) -> bool:
-    """Whether a field starts like 007 or +7."""
-    codes = np.frombuffer(b"\n" + body, np.uint8)
-    before, first, second = codes[:-2], codes[1:-1], codes[2:]
-    starts = (first == ord("0")) | (first == ord("+"))
-    starts &= (second >= ord("0")) & (second <= ord("9"))
-    return bool(np.isin(before[starts], list(f'{separator}\n\t "'.encode())).any())
-
-
-def _may_have_lost_spelling(column: Cells, is_label: bool) -> bool:
-    kind = column.dtype.kind
-    if kind == "O":  # pandas puts huge integers, and booleans with gaps, in object columns
-        return pd.api.types.infer_dtype(column) not in ("string", "empty")
-    if kind != "f":
-        return kind == "u" or (kind == "b" and is_label)
-    sizes = np.abs(column[~np.isnan(column)])
-    if is_label or sizes.max(initial=0) >= 1e15:
-        return True
-    # Identifiers such as 1.1 ... 1.10 have no fraction below .1, and the two spellings collide.
-    fractions = sizes - np.floor(sizes)
-    return bool(sizes.size and abs(fractions.min() - 0.1) < 1e-9)
 
 
 def _named_width(header: list[str]) -> int:

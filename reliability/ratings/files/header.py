@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import pairwise, zip_longest
+from statistics import median_high
 
 import numpy as np
 
@@ -28,22 +29,25 @@ Row = list[str]
 def find_header(head: list[Row], file_name: str) -> int:
     """The position of the header among the first rows, whose cells are stripped text."""
     filled = [0 if _is_separator_hint(row) else len(row) - row.count("") for row in head]
-    fullest = max(filled, default=0)
-    if not fullest:
+    if not any(filled):
         raise RatingsError(
             f"{file_name} has no table in its first {HEAD_ROWS} rows. Check that it is the right "
             "file, with column names above the data."
         )
-    header = next(position for position, count in enumerate(filled) if 2 * count > fullest)
+    # The later rows show the table's width, whatever the title or one overlong row holds.
+    counts = [count for count in filled if count > 1] or [1]
+    usual = median_high(counts[len(counts) // 2 :])
+    header = next(position for position, count in enumerate(filled) if 2 * count > usual)
     for later in range(header + 1, len(head) - 1):
-        if filled[later] >= filled[header] and _is_better_header(head, header, later):
+        if 2 * filled[later] > usual and _is_better_header(head, header, later):
             return later
-        if filled[later] == fullest:
+        if filled[later] >= usual and not _has_only_names(head[later]):
             break
     # A header with many unnamed columns can be less than half full.
-    above = header - 1
-    if above >= 0 and filled[above] > 1 and not _has_only_names(head[header]):
-        return above if _looks_like_data(head[header], head[header + 1 :]) else header
+    if header and filled[header - 1] > 1:
+        row = head[header]
+        if all(map(is_number, filter(None, row))) or _looks_like_data(row, head[header + 1 :]):
+            return header - 1
     return header
 
 
@@ -105,6 +109,8 @@ def _is_better_header(head: list[Row], header: int, later: int) -> bool:
     first, candidate, below = head[header], head[later], head[later + 1 :]
     if not _has_only_names(candidate) or _recurring_cells(candidate, below):
         return False
+    if list(map(str.casefold, candidate)) == list(map(str.casefold, first)):
+        return False
     gained = [at for at, (old, new) in enumerate(zip_longest(first, candidate)) if new and not old]
     numbers_below = any(is_number(cell) for row in below[:5] for cell in row)
     if gained == [next(at for at, cell in enumerate(candidate) if cell)]:
@@ -112,14 +118,23 @@ def _is_better_header(head: list[Row], header: int, later: int) -> bool:
         return False
     if gained:
         return numbers_below or not any(head[later - 1])
-    set_apart = not any(head[later - 1]) or first[0].startswith("#")
-    return set_apart and numbers_below and _numbers_under_last_name(candidate, below)
+    set_apart = (
+        not any(head[later - 1])
+        or first[0].startswith("#")
+        or len(first) > max(map(len, head[later:]))
+    )
+    # A row of data with only text is told from a header by what lies under it.
+    heads_numbers = (
+        _heads_numbers(name, _column(below, at)) for at, name in enumerate(candidate) if name
+    )
+    covers_rows = not any(
+        cell and not name for row in below[:3] for name, cell in zip_longest(candidate, row)
+    )
+    return set_apart and covers_rows and any(heads_numbers)
 
 
-def _numbers_under_last_name(names: Row, below: list[Row]) -> bool:
-    """Whether the last name heads numbers, which a row of data would not."""
-    last = max(at for at, name in enumerate(names) if name)
-    return any(is_number(row[last]) for row in below if len(row) > last)
+def _column(rows: list[Row], position: int) -> list[str]:
+    return [row[position] for row in rows if len(row) > position and row[position]]
 
 
 def _has_only_names(row: Row) -> bool:
@@ -139,9 +154,7 @@ def _looks_like_data(row: Row, below: list[Row]) -> bool:
     """Numbers may name raters or years, so the row is compared with those under it."""
     others = [other for other in below if other != row]
     compared = [
-        (cell, [other[at] for other in others if len(other) > at and other[at]])
-        for at, cell in enumerate(row[:_COLUMNS_COMPARED])
-        if cell
+        (cell, _column(others, at)) for at, cell in enumerate(row[:_COLUMNS_COMPARED]) if cell
     ]
     numbers = [cell for cell, _ in compared if is_number(cell)]
     words = [(cell, under) for cell, under in compared if not is_number(cell)]

@@ -26,7 +26,7 @@ def drop_rows_without_data(table: Table) -> None:
     table.keep_rows(~_blank_rows(table.columns))
     _drop_repeated_headers(table)
     _drop_footer(table)
-    _check_unlabelled_summary(table)
+    _note_possible_summary(table)
 
 
 def is_blank(cells: Cells) -> Booleans:
@@ -95,27 +95,26 @@ def _is_footnote(table: Table, position: int, cells: list[str]) -> bool:
     if len(cells) < 2 or any(cells[1:]) or is_number(first):
         return False
     follows_blank_row = table.rows[position] > table.rows[position - 1] + 1
-    is_prose = len(first.split()) > 3 or first.startswith(("*", "#")) or ": " in first
+    is_prose = len(first.split()) > 3 or first.startswith(("* ", "# ", "`")) or ": " in first
     return is_prose or (follows_blank_row and " " in first)
 
 
-def _check_unlabelled_summary(table: Table) -> None:
-    """Note a last row that equals the sum or the mean of the rows above in every column."""
-    if len(table.rows) < 5:
+def _note_possible_summary(table: Table) -> None:
+    """Note a last row whose label or values suggest a summary, but could be data."""
+    if len(table.rows) < 2:
         return
-    matches = 0
-    for column in table.columns:
-        last = spell(column[-1])
-        if not is_number(last):
-            continue
-        if not _is_sum_or_mean(column):
-            return
-        matches += 1
-    if matches > 1:
-        table.notes.append(
-            f"Row {table.rows[-1]} equals the sum or the mean of the rows above it, and was read "
-            "as data; if it is a summary, delete it."
-        )
+    cells = [spell(column[-1]) for column in table.columns]
+    label = next(filter(None, cells))
+    numeric = [column for column, cell in zip(table.columns, cells, strict=True) if is_number(cell)]
+    if numeric and (_SUMMARY.fullmatch(label) or _SUMMARY_OR_NAME.fullmatch(label)):
+        evidence = f"starts with {label!r}"
+    elif len(table.rows) > 4 and len(numeric) > 1 and all(map(_is_sum_or_mean, numeric)):
+        evidence = "equals the sum or the mean of the rows above it"
+    else:
+        return
+    table.notes.append(
+        f"Row {table.rows[-1]} {evidence}, and was read as data; if it is a summary, delete it."
+    )
 
 
 def _is_sum_or_mean(column: Cells) -> bool:

@@ -20,7 +20,7 @@ def read_workbook(
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _only_table(book, file_name) if sheet is None else _named(book, sheet, file_name)
-        chosen = book.get_sheet_by_name(name)
+        chosen = _load_with_merged_cells(book, name)
     except CalamineError as error:
         raise RatingsError(
             f"{file_name} cannot be opened as a workbook ({error}).\nIt may be damaged, protected "
@@ -38,6 +38,15 @@ def read_workbook(
     if merged:
         table.notes.append(f"Merged cells ({listed(merged)}) were applied to each row they span.")
     return table
+
+
+def _load_with_merged_cells(book: Any, name: str) -> Any:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _named(book: Any, sheet: str | int, file_name: str) -> str:
@@ -62,7 +71,7 @@ def _only_table(book: Any, file_name: str) -> str:
     ranks = {}
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet:
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             if sheet.height > 1:
                 ranks[about.name] = (sheet.width > 1, about.visible == SheetVisibleEnum.Visible)
     names = [name for name, rank in ranks.items() if rank == max(ranks.values())]
