@@ -1,10 +1,9 @@
-"""Array types used in annotations."""
+"""Names for array types. They document; NumPy's stubs lose the element type too often to check."""
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
-Booleans = NDArray[np.bool_]
+Floats = NDArray[Any]
+Integers = NDArray[Any]
+Booleans = NDArray[Any]

@@ -24,6 +24,9 @@ class CrossProducts:
     W is given by rows: `values[i, j]` stands in column `columns[i, j]`.
     """
 
+    model: Matrix
+    sums: Matrix
+
     def __init__(
         self, layout: Layout, units: Grouping, classes: Grouping, columns: Integers, values: Floats
     ) -> None:

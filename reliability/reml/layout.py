@@ -69,7 +69,7 @@ def _cheapest_split(
     units: Grouping, terms: list[Grouping], n_fixed: int
 ) -> tuple[int, Integers, Integers]:
     """The number of border terms, the block of each other level, and the blocks' sizes."""
-    none = np.empty(0, dtype=np.intp)
+    none: Integers = np.empty(0, dtype=np.intp)
     best = (len(terms), none, none)
     width = n_fixed + sum(term.size for term in terms)
     if width <= _DENSE_COLUMNS:

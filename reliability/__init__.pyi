@@ -1,0 +1,9 @@
+from .analysis.anova import icc_anova as icc_anova
+from .analysis.anova import icc_from_mean_squares as icc_from_mean_squares
+from .analysis.d_study import d_study as d_study
+from .analysis.icc import icc as icc
+from .analysis.variance_components import variance_components as variance_components
+from .errors import RatingsError as RatingsError
+from .inference.estimate import Estimate as Estimate
+from .ratings.files import read_ratings as read_ratings
+from .version import __version__ as __version__

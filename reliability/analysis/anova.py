@@ -1,0 +1,178 @@
+"""`icc_anova` and `icc_from_mean_squares`: the closed form that SPSS RELIABILITY uses."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from reliability.analysis.coefficients import CoefficientsResult
+from reliability.analysis.tables import named_rows
+from reliability.anova.mean_squares import MeanSquares
+from reliability.coefficients.closed_form import ClosedForm, mean_squares
+from reliability.coefficients.forms import FACET_NOUNS, Form
+from reliability.coefficients.settings import Settings
+from reliability.errors import RatingsError
+from reliability.ratings.arguments import Data, DataArguments
+from reliability.ratings.ratings import Ratings
+from reliability.ratings.structure import Structure, describe
+from reliability.ratings.table import Table
+from reliability.words import counted, listed, require_choice
+
+_NEEDS_REML = ("centre", "cluster", "covariates", "factors", "formula")
+
+
+def icc_anova(
+    data: Data,
+    *,
+    form: str | None = None,
+    k: float | None = None,
+    confidence_level: float = 0.95,
+    test_value: float = 0,
+    interval: str = "f",
+    scale: str = "koo-li",
+    **arguments: Unpack[DataArguments],
+) -> "AnovaResult":
+    """ICCs from ANOVA mean squares, on the subjects that every rater rated.
+
+    Negative values are kept, and the interval is McGraw and Wong's. The arguments are `icc`'s.
+    """
+    settings = _settings(form, k, confidence_level, test_value, interval, scale)
+    if unusable := [f"{name}=" for name in _NEEDS_REML if arguments.get(name)]:
+        raise RatingsError(f"The closed form cannot take {listed(unusable)}. Use icc.")
+    ratings = Table.load(data, arguments).ratings()
+    structure = describe(ratings)
+    if structure.replicated or len(structure.facets) > 1:
+        raise RatingsError(
+            "The closed form needs one rating from each rater, without replicates or visits "
+            "besides. Use icc."
+        )
+    if structure.primary and not structure.complete:
+        ratings = complete_subjects(ratings, structure.primary)
+        structure = describe(ratings)
+    if not np.ptp(ratings.scores):
+        raise RatingsError("Every score is the same, so there is no variation to analyse.")
+    study = ClosedForm(mean_squares(ratings, structure.primary), structure, settings)
+    return AnovaResult(study, ratings, {**arguments, **asdict(settings)})
+
+
+def icc_from_mean_squares(
+    *,
+    subjects: float,
+    error: float,
+    n: int,
+    k: int,
+    raters: float | None = None,
+    form: str | None = None,
+    confidence_level: float = 0.95,
+    test_value: float = 0,
+    interval: str = "f",
+    scale: str = "koo-li",
+) -> "AnovaResult":
+    """ICCs from a published ANOVA table of `n` subjects and `k` raters.
+
+    Without `raters` the table is one-way, and `error` is the mean square within subjects.
+    """
+    settings = _settings(form, None, confidence_level, test_value, interval, scale)
+    squares = {"subjects": subjects, "raters": raters, "error": error}
+    for name, value in squares.items():
+        usable = isinstance(value, Real) and 0 <= float(value) < math.inf
+        if not usable and (name, value) != ("raters", None):
+            raise RatingsError(f"{name}={value!r} must be a mean square: a number of at least 0.")
+    for name, count in (("n", n), ("k", k)):
+        if not isinstance(count, Integral) or count < 2:
+            raise RatingsError(f"{name}={count!r} must be a whole number of at least 2.")
+    if not any(squares.values()):
+        raise RatingsError("Every mean square is zero, so there is no variation to analyse.")
+    structure = Structure.of_table(n, k)
+    study = ClosedForm(
+        MeanSquares.published(subjects, raters, error, n, k),
+        structure.one_way() if raters is None else structure,
+        settings,
+    )
+    return AnovaResult(study, None, {**asdict(settings), **squares, "n": n, "k": k})
+
+
+def _settings(*values: Any) -> Settings:
+    settings = Settings(*values)
+    require_choice("interval", settings.interval, ["auto", "f", "mls"])
+    return replace(settings, interval="f") if settings.interval == "auto" else settings
+
+
+def complete_subjects(ratings: Ratings, role: str) -> Ratings:
+    """Listwise deletion, counted."""
+    subject, size = ratings.factors["subject"], ratings.factors[role].size
+    complete = subject.counts == size
+    if complete.sum() < 2:
+        raise RatingsError(
+            f"{'Only one subject' if complete.any() else 'No subject'} is complete, with a rating "
+            f"from all {size:,} {FACET_NOUNS[role]}, and this analysis needs at least two. "
+            "Use icc, which takes every rating."
+        )
+    if complete.all():
+        return ratings
+    kept = ratings.take(np.flatnonzero(complete[subject.codes]), left_out="incomplete subject")
+    note = (
+        f"Left out: {np.sum(~complete):,} of {counted(subject.size, 'subject')} with "
+        f"{counted(len(ratings) - len(kept), 'rating')}, for lack of a rating from all {size:,} "
+        f"{FACET_NOUNS[role]} (listwise deletion). icc takes every rating."
+    )
+    return replace(kept, notes=(*kept.notes, note))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AnovaResult(CoefficientsResult):
+    study: ClosedForm
+    ratings: Ratings | None
+    arguments: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        _ = self.study.headline  # an unknown form is an error now, not at printing
+
+    def _fitted(self, form: Form) -> None:
+        return None
+
+    @property
+    def anova(self) -> pd.DataFrame:
+        """Sums of squares, df, mean squares and F tests."""
+        squares = self.study.squares
+        lines = {"subjects": squares.subjects, "within subjects": squares.within}
+        if squares.raters is not None:
+            lines |= {"raters": squares.raters, "error": squares.error}
+        rows = {}
+        for name, line in lines.items():
+            f = math.nan
+            if name in ("subjects", "raters"):
+                with np.errstate(all="ignore"):
+                    f = np.divide(line.mean_square, squares.error.mean_square)
+            p = fdtrc(line.df, squares.error.df, f)
+            rows[name] = (line.squares, line.df, line.mean_square, f, p)
+        return named_rows(rows, "source", ["sum_of_squares", "df", "mean_square", "F", "p"])
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return (*(self.ratings.notes if self.ratings else ()), *self._own_notes())
+
+    def _own_notes(self) -> Iterator[str]:
+        if not self.structure.complete:
+            yield (
+                "Subjects have unequal numbers of ratings. All were used, with an average group "
+                f"size of {self.study.squares.k:.2f}; the interval is then approximate."
+            )
+        components = self.study.components(self.study.headline)
+        variances = zip(components.names, components.variances[0], strict=True)
+        if negative := [name for name, variance in variances if variance < 0]:
+            yield (
+                f"Estimated below zero: the variance of {listed(negative)}. The closed form keeps "
+                "negative values, as SPSS does; icc holds them at zero."
+            )
+        if self.headline.note:
+            yield self.headline.note
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"anova": self.anova}

@@ -1,0 +1,201 @@
+"""What REML and closed-form ICC results have in common: a family of coefficients to look up."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from reliability.analysis.result import Result
+from reliability.analysis.tables import components_table, named_rows, test_columns
+from reliability.coefficients.closed_form import ClosedForm
+from reliability.coefficients.estimates import estimate, not_estimable
+from reliability.coefficients.forms import FACET_NOUNS, FIXED, ONE_WAY, Form, reliability
+from reliability.coefficients.measurement_error import error_measures
+from reliability.coefficients.study import Study
+from reliability.coefficients.verdict import SCALES
+from reliability.errors import NotEstimableError, RatingsError
+from reliability.inference.components import Interval, Ratio
+from reliability.inference.estimate import Estimate
+from reliability.inference.fitted import Fitted
+from reliability.planning.d_study import project
+from reliability.ratings.structure import REPLICATE, Structure
+from reliability.reporting import icc_summary
+
+Sizes = float | Sequence[float] | None
+
+
+class NoSuchForm(RatingsError, KeyError):
+    __str__ = RatingsError.__str__  # a KeyError would show the message's repr
+
+
+class CoefficientsResult(Result):
+    study: Study | ClosedForm
+
+    @abstractmethod
+    def _fitted(self, form: Form) -> Fitted | None: ...
+
+    @property
+    def structure(self) -> Structure:
+        """Numbers of subjects, raters and ratings, k, q, and what is crossed with what."""
+        return self.study.structure
+
+    @property
+    def headline(self) -> Estimate:
+        return self.estimate(self.study.headline)
+
+    @property
+    def verdict(self) -> str:
+        """The words that the headline's interval spans, such as "moderate to excellent"."""
+        return self.verdict_of(self.headline)
+
+    def verdict_of(self, estimate: Estimate) -> str:
+        scale = SCALES[self.study.settings.scale]
+        return "" if pd.isna(estimate.value) else scale.verdict(estimate.low, estimate.high)
+
+    def __getitem__(self, name: str) -> Estimate:
+        try:
+            form = self.study.form(name)
+        except RatingsError as error:
+            raise NoSuchForm(str(error)) from None
+        return self.estimate(form)
+
+    def __contains__(self, name: str) -> bool:
+        try:
+            return bool(self.study.form(name))
+        except RatingsError:
+            return False
+
+    def __iter__(self) -> Iterator[str]:
+        return (form.name for form in self.study.forms)
+
+    def estimate(self, form: Form, method: str | None = None) -> Estimate:
+        settings = self.study.settings
+        key = (form.name, method or settings.method(form))
+        if key not in self._estimates:
+            try:
+                found = estimate(self.study.components(form), form, settings, key[1])
+                found = replace(found, note=found.note or self._caution(form, found))
+            except NotEstimableError as error:
+                found = not_estimable(form, settings, str(error))
+            self._estimates[key] = found
+        return self._estimates[key]
+
+    @cached_property
+    def _estimates(self) -> dict[tuple[str, str], Estimate]:
+        return {}
+
+    def _caution(self, form: Form, found: Estimate) -> str:
+        structure, cautions = self.structure, []
+        noun = FACET_NOUNS.get(structure.primary or "")
+        if found.high == 0:
+            cautions.append(
+                f"The interval for {form.name} is 0 to 0 because the subjects differ even less "
+                "than chance alone would make them. That is not precision: the study may be too "
+                "small, or the model may not fit."
+            )
+        shared = noun and structure.sizes[structure.facets[0]] < structure.n_ratings
+        if form.model == ONE_WAY and shared:
+            cautions.append(
+                f"{form.name} ignores that these subjects share {noun}, so its interval can cover "
+                "the truth far less often than stated. Prefer ICC(A,1) or ICC(A,k)."
+            )
+        if form.model == FIXED and form.average and not structure.replicated:
+            cautions.append(f"{form.name} assumes no interaction of subjects with {noun}.")
+        return " ".join(cautions)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Every coefficient of the design, by name."""
+        rows = []
+        for form in self.study.forms:
+            found = self.estimate(form)
+            rows.append(
+                {"value": found.value, "low": found.low, "high": found.high}
+                | {"model": form.model, "definition": form.definition}
+                | {"k": float(form.k), "scope": form.scope}
+                | test_columns(found)
+                | {"method": found.method, "description": form.description, "note": found.note}
+            )
+        return pd.DataFrame(rows, index=pd.Index(list(self), name="name"))
+
+    @property
+    def components(self) -> pd.DataFrame:
+        """The variances behind the headline."""
+        form, settings = self.study.headline, self.study.settings
+        components = self.study.components(form)
+        return components_table(components, self._fitted(form), settings.interval, settings.tail)
+
+    @cached_property
+    def error_measures(self) -> dict[str, Interval]:
+        form, settings, ratings = self.study.headline, self.study.settings, self.ratings
+        positive = ratings is not None and ratings.scores.min() > 0
+        return error_measures(
+            self.study.components(form),
+            self.structure,
+            form,
+            settings.interval,
+            settings.tail,
+            mean=float(ratings.scores.mean()) if ratings and positive else None,
+            logs=ratings is not None and ratings.transform == "log",
+        )
+
+    @property
+    def error(self) -> pd.DataFrame:
+        """SEM, MDC and CV (a fraction) of the headline, then of the other kinds of error."""
+        rows = {name: interval.first() for name, interval in self.error_measures.items()}
+        return named_rows(rows, "measure", ["value", "low", "high"])
+
+    def project(
+        self,
+        *,
+        raters: Sizes = None,
+        replicates: Sizes = None,
+        occasions: Sizes = None,
+        centres: Sizes = None,
+    ) -> pd.DataFrame:
+        """G (consistency), Phi (agreement) and SEM for a mean over other numbers of each facet."""
+        form, settings = self.study.headline, self.study.settings
+        structure = self.structure.one_way() if form.model == ONE_WAY else self.structure
+        given = {"raters": raters, "replicates": replicates}
+        given |= {"occasions": occasions, "centres": centres}
+        sizes = {name: size for name, size in given.items() if size is not None}
+        sizes = sizes or {"raters": [1, 2, 3, 4, 5]}
+        facets = {name: name.removesuffix("s") for name in sizes}
+        if "raters" in facets:
+            facets["raters"] = structure.primary or REPLICATE
+        known = {*structure.facets, *[REPLICATE] * (structure.replicated or not structure.facets)}
+        for name, facet in facets.items():
+            repeated = name != "raters" and facet == facets.get("raters")
+            if (facet not in known or repeated) and any(pd.Series(sizes[name]) != 1):
+                raise RatingsError(
+                    f"This study has no {name} of a subject apart from its other facets, so it "
+                    f"cannot show what more of them would add. Leave out {name}=."
+                )
+
+        def ratio(definition: str, counts: Mapping[str, float]) -> Ratio:
+            by_facet = {facets[name]: count for name, count in counts.items() if count != 1}
+            return reliability(structure, definition, by_facet)
+
+        methods = {d: settings.method(replace(form, definition=d)) for d in _DEFINITIONS}
+        return project(self.study.components(form), ratio, sizes, methods, settings.tail)
+
+    def summary(self, *, all_forms: bool = False) -> str:
+        return icc_summary.summary(self, all_forms=all_forms)
+
+    def facts(self) -> dict[str, Any]:
+        structure = self.structure
+        counts = {f"{role}s": size for role, size in structure.sizes.items()}
+        counts["ratings"] = structure.n_ratings
+        return {
+            "design": counts | {"k": structure.k, "q": structure.q},
+            "headline": asdict(self.headline) | {"verdict": self.verdict},
+        }
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"coefficients": self.table, "components": self.components, "error": self.error}
+
+
+_DEFINITIONS = ("agreement", "consistency")

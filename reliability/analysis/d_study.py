@@ -1,0 +1,71 @@
+"""`d_study`: G and Phi coefficients for any model of variance components."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from reliability.analysis.variance_components import ComponentsResult
+from reliability.coefficients.forms import averaged
+from reliability.errors import RatingsError
+from reliability.inference.components import Ratio
+from reliability.inference.estimate import tail_of
+from reliability.planning.d_study import project
+from reliability.reml.design import RESIDUAL
+from reliability.words import require_choice
+
+_REPLICATES = "replicates"
+
+
+def d_study(
+    result: ComponentsResult,
+    *,
+    subject: str,
+    sizes: Mapping[str, float | Sequence[float]] | None = None,
+) -> pd.DataFrame:
+    """G (relative), Phi (absolute) and SEM, with intervals, for a mean over `sizes` of each facet.
+
+    `result` comes from `variance_components`, and `subject` is the column being measured. A facet
+    that `sizes` leaves out keeps its size in the study. A nested facet's size is per level of the
+    facet that holds it. "replicates" counts the scores that share every column.
+    """
+    if not isinstance(result, ComponentsResult):
+        raise RatingsError(
+            "d_study takes a result of variance_components. A result of icc has .project()."
+        )
+    ratings, factors = result.ratings, result.ratings.factors
+    require_choice("subject", subject, [t for t in result.term_columns if t in factors])
+    holders = {
+        inner: {outer for outer in factors if factors[inner].within(factors[outer])}
+        for inner in factors
+    }
+    roles = {
+        term: frozenset().union(*(holders[column] for column in columns))
+        for term, columns in result.term_columns.items()
+    }
+    roles[RESIDUAL] = frozenset([*factors, _REPLICATES])
+
+    observed = {}
+    for facet in (column for column in factors if column not in holders[subject]):
+        around = holders[facet] - {facet}
+        # A facet that is only ever named with another, as in "task:rater", is nested in it.
+        around |= frozenset.intersection(*(r for r in roles.values() if facet in r)) - {facet}
+        groups = ratings.cells(subject, *(around - {_REPLICATES}))
+        observed[facet] = groups.cross(factors[facet]).size / groups.size
+    if (per_cell := len(ratings) / ratings.cells(*factors).size) > 1:
+        observed[_REPLICATES] = per_cell
+    for facet in sizes or {}:
+        require_choice("sizes", facet, observed)
+
+    signal = {term: 1.0 for term, own in roles.items() if own <= holders[subject]}
+
+    def ratio(definition: str, counts: Mapping[str, float]) -> Ratio:
+        error = [
+            term
+            for term, own in roles.items()
+            if term not in signal and (definition == "agreement" or own & holders[subject])
+        ]
+        return Ratio(signal, averaged(roles, error, counts))
+
+    methods = {"agreement": "mls", "consistency": "mls"}
+    tail = tail_of(result.confidence_level)
+    return project(result.fitted.components, ratio, {**observed, **(sizes or {})}, methods, tail)

@@ -1,0 +1,200 @@
+"""The notes on a REML result: what was merged, what sits on a boundary, and what looks doubtful."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reliability.coefficients.forms import FACET_NOUNS, ONE_WAY, RANDOM
+from reliability.coefficients.raters import bias_test
+from reliability.ratings.ratings import Ratings
+from reliability.reml.design import RESIDUAL
+from reliability.reporting.numbers import coefficient, f_test, interval_text, measure
+from reliability.words import counted, listed
+
+if TYPE_CHECKING:
+    from reliability.analysis.icc import IccResult
+
+
+def notes(result: "IccResult") -> Iterator[str]:
+    yield from result.ratings.notes
+    yield from _design(result)
+    yield from _covariates(result.ratings)
+    yield from _boundaries(result)
+    if result.headline.note:
+        yield result.headline.note
+    yield from _closed_form(result)
+    if result.structure.primary:
+        yield from _raters(result)
+    yield from _assumptions(result)
+
+
+def _design(result: "IccResult") -> Iterator[str]:
+    study, structure, ratings = result.study, result.structure, result.ratings
+    for role, factor in ratings.factors.items():
+        if factor.size == 1:
+            yield f"There is only one {role} ({factor.label(0)}), so the results hold for it alone."
+    if ratings.replicates and structure.facets and not structure.replicated:
+        yield "Replicates were declared, but no rating is repeated."
+    for term, host in study.identified.merged.items():
+        if (term, host) == ("rater", RESIDUAL):
+            yield (
+                "Each rater gave only one rating, so the rater and residual variances are "
+                "estimated together. Agreement equals the one-way ICC; consistency cannot be "
+                "estimated."
+            )
+        else:
+            yield (
+                f"This design cannot separate the {term} and {host} variances, so they are "
+                f"estimated together, as {host}."
+            )
+    for term, host in study.identified.absorbed.items():
+        if host == "subject":
+            facet = term.rpartition(":")[2]
+            yield (
+                f"No subject has more than one {facet}, so the way a {facet} treats a particular "
+                "subject counts as a true difference between subjects. The ICC may be too high."
+            )
+            break
+    if study.settings.form is None and study.headline is not study.forms[0]:
+        yield f"{study.forms[0].name} cannot be estimated here, so {study.headline.name} leads."
+    if structure.nested_in_centres:
+        yield (
+            "Differences between centres mix case mix with calibration, and these data cannot "
+            "separate the two. The total ICC counts both as signal."
+        )
+
+
+def _covariates(ratings: Ratings) -> Iterator[str]:
+    owners = [
+        role for role in ("centre", "subject", "rater", "occasion") if role in ratings.factors
+    ]
+    constant = {
+        role: ratings.fixed.constant_within(ratings.factors[role])
+        for role in (owners if ratings.fixed.names else [])
+    }
+    for term, columns in ratings.fixed.term_columns().items():
+        owner = next((role for role in constant if constant[role][columns].all()), "rating")
+        yield {
+            "centre": "Covariate {} belongs to centres: adjusting removes variance between them.",
+            "subject": "Covariate {} belongs to subjects: adjusting removes signal.",
+            "rater": "Covariate {} belongs to raters: adjusting removes error.",
+            "occasion": "Covariate {} belongs to visits: adjusting removes error.",
+            "rating": "Covariate {} belongs to single ratings: adjusting removes error, and signal "
+            "too as far as it differs between subjects.",
+        }[owner].format(term)
+
+
+def _boundaries(result: "IccResult") -> Iterator[str]:
+    form = result.study.headline
+    components = result.study.components(form)
+    variances = dict(zip(components.names, components.variances[0], strict=True))
+    if zero := [name for name, variance in variances.items() if not variance and name != RESIDUAL]:
+        yield (
+            f"Estimated at zero: the variance of {listed(zero)}. The differences seen there are "
+            "no larger than the other variances would produce by chance."
+        )
+    if not variances[RESIDUAL]:
+        yield "The residual variance is zero: the other terms account for every score exactly."
+    signal = sum(variances.get(term, 0) for term in form.ratio.signal)
+    if "subject" in form.ratio.signal and signal < 0.1 * variances[RESIDUAL]:
+        yield (
+            f"Subjects barely vary (SD {measure(signal**0.5)}) beside the error (SD "
+            f"{measure(variances[RESIDUAL] ** 0.5)}), so the ICC is low however close the ratings "
+            "are. Judge agreement by the SEM as well."
+        )
+
+
+def _closed_form(result: "IccResult") -> Iterator[str]:
+    anova, headline = result.closed_form, result.headline
+    if anova is None:
+        return
+    if not result.closed_form_agrees:
+        components = result.study.components(result.study.headline)
+        zero = [n for n, v in zip(components.names, components.variances[0], strict=True) if not v]
+        value = "no defined value" if np.isnan(anova.value) else f"{anova.value:.4f}"
+        why = (
+            f"The ANOVA gives a negative variance for {listed(zero)}, which REML holds at zero."
+            if zero
+            else "They should agree on this table; please report the difference."
+        )
+        yield (
+            f"For {headline.name}, REML gives {headline.value:.4f} and the closed form (ANOVA, as "
+            f"in SPSS) gives {value}. {why}"
+        )
+    theirs = interval_text(anova)
+    if np.isnan(anova.value) or theirs == interval_text(headline):
+        return
+    clipped = replace(anova, low=max(anova.low, 0), high=max(anova.high, headline.value))
+    if headline.method == "robust":
+        why = "Ours allows for tails that are not normal."
+    elif interval_text(clipped) == interval_text(headline):
+        why = "Ours stays between 0 and 1, as the true value must."
+    else:
+        why = "Ours allows more fully for the few raters sampled; theirs can cover too seldom."
+    yield f"McGraw and Wong's F interval, the one SPSS uses, is {theirs}. {why}"
+
+
+def _raters(result: "IccResult") -> Iterator[str]:
+    study, structure, form = result.study, result.structure, result.study.headline
+    role = structure.facets[0]
+    noun, size = FACET_NOUNS[role], structure.sizes[role]
+    if size <= 3 and form.model == RANDOM and form.definition == "agreement":
+        yield (
+            f"With only {size} {noun}, the variance among {noun} has "
+            f"{counted(size - 1, 'degree')} of freedom, so the lower limit for other {noun} is "
+            "rightly low. More subjects would not raise it much."
+        )
+    if role not in study.identified.terms or form.model == ONE_WAY:
+        return
+    if not structure.complete and study.linked.size > study.comparison_groups.size:
+        yield (
+            f"The {noun} fall into {study.linked.size:,} groups that share no subject. Comparing "
+            f"subjects across groups assumes that the groups' {noun} are drawn from one pool."
+        )
+    test, agreement, consistency = bias_test(study), result["ICC(A,1)"], result["ICC(C,1)"]
+    if test and test.p < 0.05 and consistency.value - agreement.value > 0.05:
+        yield (
+            f"There is systematic bias between {noun} ({f_test(test)}). It lowers the ICC from "
+            f"{coefficient(consistency.value)} (consistency) to {coefficient(agreement.value)} "
+            "(agreement). The raters table shows who scores high or low."
+        )
+
+
+def _assumptions(result: "IccResult") -> Iterator[str]:
+    checks = result.checks
+    for what, shape in (
+        ("subject effects", checks.subject_shape),
+        ("residuals", checks.residual_shape),
+    ):
+        if shape:
+            fault = (
+                f"skewed (skewness {shape.skewness:.1f})"
+                if shape.skewed
+                else f"heavy-tailed (excess kurtosis {shape.excess_kurtosis:.1f})"
+            )
+            yield (
+                f"The {what} are {fault}, so an interval that assumes normality may be too "
+                "narrow. Prefer the robust interval."
+            )
+    if checks.error_trend is not None:
+        can_log = result.ratings.transform is None and result.ratings.scores.min() > 0
+        yield (
+            f"The error grows with the score (r = {checks.error_trend:.2f}), so one SEM overstates "
+            "it for low scores and understates it for high ones."
+            + (" Consider transform='log'." if can_log else "")
+        )
+    if checks.unequal_raters is not None:
+        worst, best, ratio = checks.unequal_raters
+        yield (
+            f"Rater variances are unequal: the errors of rater {worst} are about {ratio:.1f} times "
+            f"those of rater {best}. The ICC describes a rater of average precision."
+        )
+    if len(checks.outliers):
+        factors, worst_row = result.ratings.factors, checks.rows[checks.outliers[0]]
+        where = ", ".join(f"{role} {f.label_of_row(worst_row)}" for role, f in factors.items())
+        yield (
+            f"Unusually discrepant: {counted(len(checks.outliers), 'rating')}, the worst being "
+            f"{where}. All were kept; the discrepant table lists them for re-reading."
+        )

@@ -1,0 +1,57 @@
+"""The tables that several results share."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from reliability.inference import fixed_effects
+from reliability.inference.components import Components
+from reliability.inference.estimate import Estimate
+from reliability.inference.fitted import Fitted
+from reliability.ratings.fixed import FixedEffects
+
+
+def test_columns(estimate: Estimate) -> dict[str, float]:
+    test = estimate.test
+    figures = (test.statistic, test.df1, test.df2, test.p) if test else (np.nan,) * 4
+    return dict(zip(("F", "df1", "df2", "p"), figures, strict=True))
+
+
+def components_table(
+    components: Components, fitted: Fitted | None, method: str, tail: float
+) -> pd.DataFrame:
+    """A row a term. A term that is estimated as part of another has no figures of its own."""
+    strata, variances = components.strata, components.variances[0]
+    errors = np.sqrt(strata.loadings[0] ** 2 @ (2 * strata.observed[0] ** 2 / strata.df[0]))
+    if fitted is not None:
+        observed = np.sqrt(np.abs(fitted.fit.covariance[0].diagonal()))
+        errors[-len(observed) :] = observed
+        errors[variances == 0] = np.nan
+    rows: dict[str, tuple] = {}
+    for name, error in zip(components.names, errors, strict=True):
+        included = [term for term, host in components.merged.items() if host == name]
+        weights = dict.fromkeys([name, *included], 1.0)
+        variance, low, high = components.variance(weights, method, tail).first()
+        share = variance / variances.sum() if variances.sum() else np.nan
+        note = f"includes {', '.join(included)}" if included else ""
+        rows[name] = (variance, error, low, high, share, note)
+    for term, host in components.merged.items():
+        rows[term] = (*[np.nan] * 5, f"included in {host}")
+    order = sorted(rows, key=lambda name: (name == "residual", name != "subject"))
+    return named_rows(
+        {name: rows[name] for name in order},
+        "term",
+        ["variance", "se", "low", "high", "share", "note"],
+    )
+
+
+def fixed_effects_table(fitted: Fitted, fixed: FixedEffects, tail: float) -> pd.DataFrame:
+    index = pd.Index(["Intercept", *fixed.names], name="effect")
+    return pd.DataFrame(fixed_effects.coefficient_columns(fitted, tail), index=index)
+
+
+def named_rows(rows: Mapping[str, tuple], index: str, columns: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        list(rows.values()), index=pd.Index(list(rows), name=index), columns=columns
+    )

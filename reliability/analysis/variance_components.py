@@ -1,0 +1,176 @@
+"""`variance_components`: any model with random intercepts and fixed effects."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from reliability.analysis.result import Result
+from reliability.analysis.tables import components_table, fixed_effects_table
+from reliability.coefficients.settings import Settings
+from reliability.coefficients.study import fit_terms
+from reliability.coefficients.terms import identify
+from reliability.errors import RatingsError
+from reliability.inference.components import Ratio
+from reliability.inference.estimate import Estimate, Test, tail_of
+from reliability.inference.fitted import Fitted
+from reliability.ratings.arguments import (
+    Data,
+    ModelArguments,
+    Names,
+    as_list,
+    check_names,
+    find_column,
+)
+from reliability.ratings.ratings import Ratings
+from reliability.ratings.source import open_frame
+from reliability.ratings.table import Table
+from reliability.reml.design import RESIDUAL
+from reliability.reporting import components_summary
+from reliability.words import listed, require_choice
+
+Terms = str | Sequence[str] | Mapping[str, float]
+
+
+def variance_components(
+    data: Data,
+    *,
+    random: Names,
+    confidence_level: float = 0.95,
+    **arguments: Unpack[ModelArguments],
+) -> "ComponentsResult":
+    """Fit random intercepts by REML. `random` lists columns, and interactions such as "a:b".
+
+    `score`, `covariates`, `factors`, `formula`, `transform` and the file options are `icc`'s.
+    """
+    check_names(arguments, ModelArguments.__annotations__)
+    tail_of(confidence_level)
+    names = [str(name) for name in as_list(random)]
+    if not names or arguments.get("score") is None:
+        raise RatingsError("Name the outcome with score=, and at least one term with random=.")
+    if RESIDUAL in names or len(set(names)) < len(names):
+        raise RatingsError(f"random= must list each term once, and {RESIDUAL!r} not at all.")
+    frame = open_frame(data, arguments, [part for n in names for part in (n, *n.split(":"))])
+    columns = {
+        name: [
+            find_column(frame, part, "random")
+            for part in ([name] if name in frame.columns else name.split(":"))
+        ]
+        for name in names
+    }
+    used = list(dict.fromkeys(column for own in columns.values() for column in own))
+    ratings = Table.of_groupings(frame, arguments, used).ratings()
+    parts = {name: tuple(map(str, own)) for name, own in columns.items()}
+    candidates = {name: ratings.cells(*own) for name, own in parts.items()}
+    if single := [name for name, term in candidates.items() if term.size == 1]:
+        raise RatingsError(
+            f"Random term {single[0]!r} has only one level, so it has no variance to estimate. "
+            "Remove it from random=."
+        )
+    found = identify(candidates, absorb=False)
+    if not found.terms:
+        raise RatingsError(
+            f"Each level of {listed(names)} has only one score, so its variance cannot be "
+            "separated from the residual variance."
+        )
+    fit = fit_terms(ratings.scores[None], found.terms, ratings.fixed)
+    settings = {**arguments, "random": names, "confidence_level": confidence_level}
+    return ComponentsResult(Fitted(fit, found.merged, None), ratings, parts, settings)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ComponentsResult(Result):
+    fitted: Fitted
+    ratings: Ratings
+    term_columns: Mapping[str, tuple[str, ...]]
+    arguments: Mapping[str, Any]
+
+    @property
+    def confidence_level(self) -> float:
+        return self.arguments["confidence_level"]
+
+    @property
+    def components(self) -> pd.DataFrame:
+        """Variance, SE, interval and share for each term as given, and the residual."""
+        tail = tail_of(self.confidence_level)
+        table = components_table(self.fitted.components, self.fitted, "mls", tail)
+        return table.loc[[*self.term_columns, RESIDUAL]]
+
+    @property
+    def reml_criterion(self) -> float:
+        """-2 restricted log likelihood."""
+        return float(self.fitted.fit.criterion[0])
+
+    @property
+    def fixed_effects(self) -> pd.DataFrame:
+        return fixed_effects_table(self.fitted, self.ratings.fixed, tail_of(self.confidence_level))
+
+    def ratio(
+        self,
+        signal: Terms,
+        error: Terms | None = None,
+        *,
+        test_value: float = 0,
+        interval: str = "mls",
+    ) -> Estimate:
+        """signal / (signal + error). Terms may have weights; `error` defaults to all the others."""
+        require_choice("interval", interval, ["mls", "f"])
+        settings = Settings(confidence_level=self.confidence_level, test_value=test_value)
+        above = self._weights("signal", signal)
+        others = [term for term in (*self.term_columns, RESIDUAL) if term not in above]
+        ratio = Ratio(above, self._weights("error", others if error is None else error))
+        if both := ratio.signal.keys() & ratio.error.keys():
+            raise RatingsError(f"{min(both)!r} cannot be both signal and error.")
+        components = self.fitted.components
+        f, df1, df2, p = (float(x[0]) for x in components.test(ratio, test_value, interval))
+        return Estimate(
+            "ratio",
+            *components.coefficient(ratio, interval, settings.tail).first(),
+            self.confidence_level,
+            interval,
+            Test(f, p, df1, df2, test_value),
+            f"signal: {listed(ratio.signal)}; error: {listed(ratio.error)}",
+        )
+
+    def sd(self, terms: Terms) -> Estimate:
+        """The root of a sum of variances, such as a reproducibility SD."""
+        weights, level = self._weights("terms", terms), self.confidence_level
+        figures = self.fitted.components.sd(weights, "mls", tail_of(level)).first()
+        return Estimate("SD", *figures, level, "mls", description=listed(weights))
+
+    def cross_check(self) -> pd.DataFrame:
+        """Refit with statsmodels' MixedLM, and tabulate the differences."""
+        from reliability.analysis.cross_check import cross_check
+
+        return cross_check(self.fitted, {})
+
+    def _weights(self, argument: str, terms: Terms) -> dict[str, float]:
+        weights = dict(terms) if isinstance(terms, Mapping) else dict.fromkeys(as_list(terms), 1.0)
+        for term in weights:
+            require_choice(argument, term, [*self.term_columns, RESIDUAL])
+        if not weights or not all(0 < weight < np.inf for weight in weights.values()):
+            raise RatingsError(f"{argument}= needs at least one term, and positive weights.")
+        return weights
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        fit = self.fitted.fit
+        notes = [
+            f"These data cannot separate the {term} and {host} variances, so they are estimated "
+            f"together, as {host}."
+            for term, host in self.fitted.merged.items()
+        ]
+        if zero := [n for n, v in zip(fit.design.names, fit.variances[0], strict=True) if not v]:
+            notes.append(f"Estimated at zero: the variance of {listed(zero)}.")
+        return (*self.ratings.notes, *notes)
+
+    def summary(self) -> str:
+        return components_summary.summary(self)
+
+    def facts(self) -> dict[str, Any]:
+        return {"ratings": len(self.ratings), "reml_criterion": self.reml_criterion}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"components": self.components, "fixed_effects": self.fixed_effects}

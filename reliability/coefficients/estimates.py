@@ -1,0 +1,32 @@
+"""A form and its components to one `Estimate`."""
+
+import math
+
+from reliability.coefficients.forms import Form
+from reliability.coefficients.settings import Settings
+from reliability.inference.components import Components
+from reliability.inference.estimate import Estimate, Test
+
+
+def estimate(components: Components, form: Form, settings: Settings, method: str) -> Estimate:
+    value, low, high = components.coefficient(form.ratio, method, settings.tail).first()
+    f, df1, df2, p = (float(x[0]) for x in components.test(form.ratio, settings.test_value, method))
+    note = ""
+    if math.isnan(value):
+        signal = float(components.total(form.ratio.signal)[0])
+        total = signal + float(components.total(form.ratio.error)[0])
+        note = "It is undefined: the variance that it divides by is zero."
+        if total < 0:
+            note = (
+                "It is undefined: the variance that it divides by is negative, and the formula "
+                f"would give {signal / total:.3f}."
+            )
+        low = high = math.nan
+    test = Test(f, p, df1, df2, settings.test_value)
+    level = settings.confidence_level
+    return Estimate(form.name, value, low, high, level, method, test, form.description, note)
+
+
+def not_estimable(form: Form, settings: Settings, reason: str) -> Estimate:
+    nan, level = math.nan, settings.confidence_level
+    return Estimate(form.name, nan, nan, nan, level, "", None, form.description, reason)

@@ -1,0 +1,122 @@
+"""The one route from variance components to any coefficient, SD, interval or test."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reliability.arrays import Floats
+from reliability.errors import NotEstimableError
+from reliability.inference.mls import Bounds
+from reliability.inference.robust import Inflation
+from reliability.inference.satterthwaite import FRatio, sum_limits
+from reliability.inference.strata import Strata, Weights
+from reliability.words import listed
+
+METHODS = ("mls", "f", "robust")
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """signal / (signal + error), each a weighted sum of variance components."""
+
+    signal: Weights
+    error: Weights
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A row an outcome."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def map(self, rising: Callable[[Floats], Floats]) -> "Interval":
+        return Interval(rising(self.value), rising(self.low), rising(self.high))
+
+    def first(self) -> tuple[float, float, float]:
+        return float(self.value[0]), float(self.low[0]), float(self.high[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    """`merged` maps each term that cannot be told from another to the one that includes it."""
+
+    variances: Floats
+    strata: Strata
+    bounded: bool  # whether variances are held at or above zero
+    merged: Mapping[str, str] = field(default_factory=dict)
+    inflation: Callable[[], Inflation] | None = None
+    fixed_term: str | None = None  # a spread of fixed effects, which is not a sampled variance
+    _bounds: dict[object, Bounds] = field(default_factory=dict, repr=False)
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.strata.names
+
+    def total(self, weights: Weights) -> Floats:
+        for term, host in self.merged.items():
+            if not np.isclose(weights.get(term, 0), weights.get(host, 0), rtol=1e-9, atol=0):
+                raise NotEstimableError(
+                    f"This design cannot separate the {listed([term, host])} variances."
+                )
+        return self.variances @ self.strata.vector(weights)
+
+    def coefficient(self, ratio: Ratio, method: str, tail: float) -> Interval:
+        signal, error = self.total(ratio.signal), self.total(ratio.error)
+        if not self.strata.vector(ratio.signal).any():
+            raise NotEstimableError("This fit has no variance for the coefficient's signal.")
+        with np.errstate(all="ignore"):
+            if method == "f" or (method == "robust" and self.fixed_term in ratio.error):
+                f_ratio = self._f_ratio(ratio, self._strata(method, for_ratio=True))
+                observed = f_ratio.signal.sum(axis=1) / f_ratio.error.sum(axis=1)
+                low, high = f_ratio.limits(np.fmax(observed, 0) if self.bounded else observed, tail)
+            else:
+                parts = self.strata.parts(ratio.signal), self.strata.parts(ratio.error)
+                low, high = self._mls(method, tail, for_ratio=True).of_ratio(*parts)
+            # A mean's coefficient has a pole at signal/error = -1, and no meaning beyond it.
+            low, high = (np.where(r > -1, 1 / (1 + 1 / r), -np.inf) for r in (low, high))
+            value = np.where(signal + error > 0, signal / (signal + error), np.nan)
+        if self.bounded:
+            low, high = np.clip(low, 0, value), np.clip(high, value, 1)
+        return Interval(value, low, high)
+
+    def test(self, ratio: Ratio, null: float, method: str) -> tuple[Floats, Floats, Floats, Floats]:
+        """F, df1, df2 and the one-sided p-value against a coefficient of `null`."""
+        return self._f_ratio(ratio, self._strata(method, for_ratio=True)).test(null / (1 - null))
+
+    def variance(self, weights: Weights, method: str, tail: float) -> Interval:
+        value = self.total(weights)
+        parts = self.strata.parts(weights)
+        if self.fixed_term is not None and self.fixed_term in weights:
+            strata = self._strata(method, for_ratio=False)
+            df = strata.noncentral_df(self.fixed_term)
+            low, high = (
+                Bounds(df, tail).of_sum(parts) if len(weights) == 1 else sum_limits(parts, df, tail)
+            )
+        else:
+            low, high = self._mls(method, tail, for_ratio=False).of_sum(parts)
+        if self.bounded:
+            low, high = np.clip(low, 0, value), np.maximum(high, value)
+        return Interval(value, low, high)
+
+    def sd(self, weights: Weights, method: str, tail: float) -> Interval:
+        return self.variance(weights, method, tail).map(lambda v: np.sqrt(np.maximum(v, 0)))
+
+    def _strata(self, method: str, *, for_ratio: bool) -> Strata:
+        if method != "robust" or self.inflation is None:
+            return self.strata
+        inflation = self.inflation()
+        return self.strata.with_df_divided(inflation.of_ratios if for_ratio else inflation.of_sums)
+
+    def _mls(self, method: str, tail: float, *, for_ratio: bool) -> Bounds:
+        key = (tail, for_ratio) if method == "robust" else tail
+        if key not in self._bounds:
+            self._bounds[key] = Bounds(self._strata(method, for_ratio=for_ratio).df, tail)
+        return self._bounds[key]
+
+    @staticmethod
+    def _f_ratio(ratio: Ratio, strata: Strata) -> FRatio:
+        in_signal = strata.vector(ratio.signal) > 0
+        return FRatio(strata.parts(ratio.signal), strata.parts(ratio.error), strata.df, in_signal)

@@ -1,0 +1,55 @@
+"""A number with its interval and test."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+from reliability.errors import RatingsError
+
+
+@dataclass(frozen=True)
+class Test:
+    """An F test has two df, a t or chi-square test one, and a z test none."""
+
+    __test__ = False  # not for pytest
+
+    statistic: float
+    p: float
+    df1: float = math.nan
+    df2: float = math.nan
+    null: float = 0.0
+    name: str = "F"
+
+
+@dataclass(frozen=True, repr=False)
+class Estimate:
+    """An unrounded estimate. If it cannot be estimated, `value` is NaN and `note` says why."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    level: float
+    method: str
+    test: Test | None = None
+    description: str = ""
+    note: str = ""
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __repr__(self) -> str:
+        words = f" ({self.description})" if self.description else ""
+        if math.isnan(self.value):
+            return f"{self.name}{words} cannot be estimated. {self.note}"
+        interval = f"{100 * self.level:g}% CI {self.low:.4g} to {self.high:.4g}"
+        return f"{self.name} = {self.value:.4g}, {interval}{words}"
+
+
+def tail_of(confidence_level: float) -> float:
+    """The probability beyond each limit of a two-sided interval."""
+    if not isinstance(confidence_level, Real) or not 0 < confidence_level < 1:
+        raise RatingsError(
+            f"confidence_level={confidence_level!r} must lie between 0 and 1, such as 0.95."
+        )
+    return (1 - float(confidence_level)) / 2

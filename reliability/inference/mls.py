@@ -1,0 +1,75 @@
+"""Modified large-sample bounds on sums of stratum variances (Ting et al. 1990).
+
+A sum's lower bound is sum(x) - sqrt(x'Mx), where x holds the strata's parts and M depends on their
+signs and df. The upper bound is minus the lower bound of -x.
+"""
+
+import numpy as np
+from scipy.special import chdtri, fdtri
+
+from reliability.arrays import Booleans, Floats
+
+
+class Bounds:
+    """One-sided bounds, each missing with probability `tail`, for strata with `df`."""
+
+    def __init__(self, df: Floats, tail: float) -> None:
+        self._down = 1 - df / chdtri(df, tail)
+        self._up = df / chdtri(df, 1 - tail) - 1
+        above, below = np.nonzero(~np.eye(df.shape[1], dtype=bool))
+        f = fdtri(df[:, above], df[:, below], 1 - tail)
+        # Makes the bound on a difference of two strata vanish exactly at their F limit.
+        self._pairs = np.zeros((*df.shape, df.shape[1]))
+        self._pairs[:, above, below] = (
+            (f - 1) ** 2 - (self._down[:, above] * f) ** 2 - self._up[:, below] ** 2
+        ) / f
+
+    def of_sum(self, parts: Floats) -> tuple[Floats, Floats]:
+        both = np.stack([parts, -parts], axis=1)
+        bounds = self._lower(both)
+        return bounds[:, 0], -bounds[:, 1]
+
+    def of_ratio(self, signal: Floats, error: Floats) -> tuple[Floats, Floats]:
+        """Where each bound on sum(signal) - r sum(error) crosses zero, nearest to r = 0."""
+        with np.errstate(all="ignore"):
+            # Between the values of r at which a part changes sign, the equation is quadratic.
+            changes = np.sort(np.where(error == 0, 0, signal / error), axis=1)
+            far = np.full((len(signal), 1), np.inf)
+            left, right = np.hstack([-far, changes]), np.hstack([changes, far])
+            inside = (left + right) / 2
+            inside[:, 0] = changes[:, 0] - 1 - np.abs(changes[:, 0])
+            inside[:, -1] = changes[:, -1] + 1 + np.abs(changes[:, -1])
+            positive = signal[:, None] - inside[..., None] * error[:, None] > 0
+            limits = []
+            for sign, signs in ((1, positive), (-1, ~positive)):
+                start, slope = sign * signal[:, None], sign * error[:, None]
+                roots = self._roots(start, slope, signs)
+                slack = 1e-9 * np.abs(roots) + 1e-300
+                total = start.sum(axis=-1) - roots * slope.sum(axis=-1)
+                valid = (roots >= left - slack) & (roots <= right + slack)
+                valid &= total >= -1e-12 * np.abs(start).sum(axis=-1)
+                above = np.where(valid & (roots >= 0), roots, np.inf).min(axis=(0, 2))
+                below = np.where(valid & (roots <= 0), roots, -np.inf).max(axis=(0, 2))
+                limits.append(np.where(sign * self._lower(start)[:, 0] > 0, above, below))
+        return limits[0], limits[1]
+
+    def _lower(self, parts: Floats) -> Floats:
+        spread = self._product(parts, parts, parts > 0)
+        return parts.sum(axis=-1) - np.sqrt(np.maximum(spread, 0))
+
+    def _product(self, x: Floats, y: Floats, positive: Booleans) -> Floats:
+        """x'My, for arrays of (outcome, case, stratum)."""
+        own = np.where(positive, self._down[:, None], self._up[:, None]) ** 2 * x * y
+        across = (x * positive) @ self._pairs * y + (y * positive) @ self._pairs * x
+        return (own - across * ~positive / 2).sum(axis=-1)
+
+    def _roots(self, start: Floats, slope: Floats, positive: Booleans) -> Floats:
+        """Both r at which sum(x)^2 = x'Mx, for x = start - r slope."""
+        a, b, c = (
+            x.sum(axis=-1) * y.sum(axis=-1) - self._product(x, y, positive)
+            for x, y in ((slope, slope), (start, slope), (start, start))
+        )
+        discriminant = b * b - a * c
+        discriminant[(discriminant < 0) & (discriminant > -1e-12 * b * b)] = 0
+        larger = b + np.copysign(np.sqrt(discriminant), b)
+        return np.stack([larger / a, c / larger])

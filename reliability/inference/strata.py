@@ -1,0 +1,83 @@
+"""Variance components re-expressed as uncorrelated stratum variances with degrees of freedom.
+
+On balanced data these are the ANOVA mean squares. Every interval and test starts from them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reliability.arrays import Floats
+
+Weights = Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """Arrays have a row an outcome. The components are `loadings @ observed`."""
+
+    names: Sequence[str]
+    loadings: Floats
+    observed: Floats
+    df: Floats
+
+    @classmethod
+    def from_information(
+        cls,
+        names: Sequence[str],
+        levels: Sequence[int],
+        information: Floats,
+        fitted: Floats,
+        unconstrained: Floats,
+    ) -> "Strata":
+        """Factor the information as R'DR, fewest levels first. `fitted` is in its units."""
+        order = np.argsort(levels, kind="stable")
+        remainder = information[:, order[:, None], order]
+        rows, pivots = np.zeros_like(remainder), np.empty(fitted.shape)
+        for index in range(len(order)):
+            pivots[:, index] = remainder[:, index, index]
+            rows[:, index, index:] = remainder[:, index, index:] / pivots[:, index, None]
+            remainder -= rows[:, index, :, None] * remainder[:, None, index]
+        back = np.argsort(order)
+        loadings = np.linalg.inv(rows)[:, back[:, None], back]
+        rows = rows[:, back[:, None], back]
+        df = 2 * np.einsum("bst,bt->bs", rows, fitted) ** 2 * pivots[:, back]
+        observed = np.einsum("bst,bt->bs", rows, unconstrained)
+        return cls(names, loadings, np.maximum(observed, 0), np.maximum(df, 1))
+
+    def vector(self, weights: Weights) -> Floats:
+        return np.array([weights.get(name, 0.0) for name in self.names])
+
+    def parts(self, weights: Weights) -> Floats:
+        """What each stratum adds to a weighted sum of components."""
+        return self.vector(weights) @ self.loadings * self.observed
+
+    def with_fixed_term(self, name: str, spread: Floats, noise: Floats, df: float) -> "Strata":
+        """Add a component estimated as `spread` less `noise`, a weighted sum of the others."""
+        batch, size = self.observed.shape
+        loadings = np.zeros((batch, size + 1, size + 1))
+        loadings[:, 0, 0] = 1
+        loadings[:, 0, 1:] = -np.einsum("bt,bts->bs", noise, self.loadings)
+        loadings[:, 1:, 1:] = self.loadings
+        return Strata(
+            [name, *self.names],
+            loadings,
+            np.column_stack([spread, self.observed]),
+            np.column_stack([np.full(batch, df), self.df]),
+        )
+
+    def noncentral_df(self, name: str) -> Floats:
+        """The df, allowing that fixed effects vary from study to study only by their noise."""
+        index = self.names.index(name)
+        parts, df = self.parts({name: 1}), self.df.copy()
+        with np.errstate(all="ignore"):
+            ratio = np.clip(parts[:, index] / (parts[:, index] - parts.sum(axis=1)), 1, 1e9)
+        df[:, index] *= np.nan_to_num(ratio**2 / (2 * ratio - 1), nan=1)
+        return df
+
+    def with_df_divided(self, divisors: Mapping[str, Floats]) -> "Strata":
+        df = self.df.copy()
+        for name, divisor in divisors.items():
+            df[:, self.names.index(name)] /= divisor
+        return replace(self, df=np.maximum(df, 1))

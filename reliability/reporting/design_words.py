@@ -1,0 +1,95 @@
+"""A rating design and its coefficients in words."""
+
+from collections.abc import Iterable
+
+from reliability.coefficients.forms import FACET_NOUNS, FIXED, ONE_WAY, RANDOM, Form
+from reliability.ratings.ratings import Ratings
+from reliability.ratings.structure import Structure
+from reliability.words import counted, listed
+
+_SPSS_MODELS = {ONE_WAY: "One-Way Random", RANDOM: "Two-Way Random", FIXED: "Two-Way Mixed"}
+_SINGULAR = {"occasion": "visit"}
+
+
+def singular(role: str) -> str:
+    return _SINGULAR.get(role, role)
+
+
+def term_words(term: str) -> str:
+    """'subjects', 'subject x visit', 'residual'."""
+    parts = [singular(role) for role in term.split(":")]
+    return " x ".join(parts) if len(parts) > 1 or term == "residual" else f"{parts[0]}s"
+
+
+def terms_words(terms: Iterable[str]) -> str:
+    return listed(map(term_words, terms))
+
+
+def kind_of_study(structure: Structure) -> str:
+    return {
+        None: "Reliability",
+        "rater": "Inter-rater reliability",
+        "occasion": "Test-retest reliability",
+        "centre": "Between-centre reliability",
+    }[structure.primary]
+
+
+def counts_text(structure: Structure) -> str:
+    """'40 subjects in 4 centres x 6 raters'."""
+    sizes = structure.sizes
+    subjects = counted(sizes["subject"], "subject")
+    for role in ("cluster", "centre"):
+        if role in sizes and role not in structure.facets:
+            subjects += f" in {counted(sizes[role], role)}"
+    facets = [counted(sizes[role], singular(role)) for role in structure.facets]
+    return (" x " if structure.complete else ", ").join([subjects, *facets])
+
+
+def spss_options(form: Form) -> str:
+    """The choices in SPSS's dialog that ask for `form`, if it is one of McGraw and Wong's."""
+    if not form.name.endswith((")", ") fixed")) or form.definition == "ranking":
+        return ""
+    kind = {"agreement": "Absolute Agreement", "consistency": "Consistency"}[form.definition]
+    unit = "Average Measures" if form.average else "Single Measures"
+    return ", ".join([_SPSS_MODELS[form.model], *[kind] * (form.model != ONE_WAY), unit])
+
+
+def design_sentences(structure: Structure, ratings: Ratings | None) -> list[str]:
+    """What was found beyond a plain, complete table."""
+    if ratings is None:
+        return []
+    factors, sentences = ratings.factors, []
+    if structure.nested_in_centres:
+        sentences.append("Subjects are within centres.")
+    elif "centre" in structure.facets:
+        sentences.append("Subjects are measured at several centres.")
+    if "centre" in structure.sizes and "rater" in structure.facets:
+        local = factors["rater"].within(factors["centre"])
+        sentences.append(
+            "Each centre has its own (local) raters."
+            if local
+            else "Raters serve several centres (central raters)."
+        )
+    if "cluster" in structure.sizes:
+        sentences.append(f"Subjects are clustered within {factors['cluster'].column}.")
+    if not structure.facets:
+        sentences.append("One-way design: ratings are not tied to particular raters.")
+    if structure.replicated:
+        same = listed(singular(role) for role in structure.facets)
+        sentences.append(f"Ratings are replicated with the same {same}.")
+    if not structure.complete:
+        counts = factors["subject"].counts
+        fewest, most = int(counts.min()), int(counts.max())
+        span = counted(most, "rating") if fewest == most else f"{fewest} to {most:,} ratings"
+        sentences.append(f"Each subject has {span}.")
+    if terms := list(ratings.fixed.term_columns()):
+        sentences.append(f"Adjusted for {listed(terms)}.")
+    return sentences
+
+
+def question(form: Form, structure: Structure) -> str:
+    """What one of two headlines of equal rank answers."""
+    role = structure.facets[0]
+    if form.model == FIXED:
+        return f"How well do these {structure.sizes[role]} {FACET_NOUNS[role]} agree?"
+    return f"How well would other {FACET_NOUNS[role]} like these agree?"

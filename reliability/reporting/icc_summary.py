@@ -1,0 +1,220 @@
+"""The first screen of an ICC result."""
+
+import math
+from typing import TYPE_CHECKING, cast
+
+from reliability.coefficients.forms import FACET_NOUNS, FIXED, ONE_WAY, Form
+from reliability.coefficients.study import Study
+from reliability.coefficients.verdict import SCALES
+from reliability.reporting import design_words, text
+from reliability.reporting.numbers import (
+    coefficient,
+    f_test,
+    interval_text,
+    level_text,
+    measure,
+    percent,
+    with_limits,
+)
+from reliability.words import counted
+
+if TYPE_CHECKING:
+    from reliability.analysis.coefficients import CoefficientsResult
+    from reliability.analysis.icc import IccResult
+
+
+def summary(result: "CoefficientsResult", *, all_forms: bool = False) -> str:
+    leading = leading_forms(result)
+    others = result.study.forms if all_forms else companion_forms(result)
+    reml = _as_reml(result)
+    fixed = ""
+    if reml and reml.study.adjusted:
+        fixed = text.fixed_effects_section(reml.fixed_effects, result.headline.level)
+    return text.sections(
+        [
+            _heading(result),
+            *(_leading(result, form, len(leading) > 1) for form in leading),
+            _others(result, [form for form in others if form not in leading], all_forms),
+            "\n".join([*_error_lines(result), _variance_line(result)]),
+            fixed,
+            text.notes_section(result.notes),
+        ]
+    )
+
+
+def leading_forms(result: "CoefficientsResult") -> list[Form]:
+    """With three raters or fewer, the fixed-rater question has equal rank."""
+    study, structure = result.study, result.structure
+    few = structure.primary is not None and structure.sizes[structure.primary] <= 3
+    if (
+        few
+        and _as_reml(result)
+        and study.settings.form is None
+        and study.headline.name == "ICC(A,1)"
+    ):
+        fixed = study.form("ICC(A,1) fixed")
+        if not math.isnan(result.estimate(fixed).value):
+            return [study.headline, fixed]
+    return [study.headline]
+
+
+def companion_forms(result: "CoefficientsResult") -> list[Form]:
+    """The other coefficients that belong beside the headline."""
+    headline, forms = result.study.headline, result.study.forms
+    classic = [f for f in forms if design_words.spss_options(f) and f.model == headline.model]
+    own = [f for f in forms if not design_words.spss_options(f) and f.adjusted]
+    chosen = [
+        form
+        for form in classic
+        if (form.definition == headline.definition) != (form.average == headline.average)
+        and not (form.average and form.k == 1)
+    ]
+    if not all(form.adjusted for form in forms) and headline.adjusted:
+        chosen.insert(0, result.study.form(f"{headline.name} unadjusted"))
+    if headline.model == ONE_WAY and result.structure.facets:
+        chosen.append(forms[0])
+    return [form for form in (*chosen, *own) if form.name != headline.name]
+
+
+def _as_reml(result: "CoefficientsResult") -> "IccResult | None":
+    return cast("IccResult", result) if isinstance(result.study, Study) else None
+
+
+def _heading(result: "CoefficientsResult") -> str:
+    structure, ratings = result.structure, result.ratings
+    title, counts = design_words.kind_of_study(structure), design_words.counts_text(structure)
+    if ratings is None:
+        return f"{title} from published mean squares\n{counts}"
+    lines = [f"{title} of {text.score_text(ratings)}", f"{counts}; {text.used_text(ratings)}"]
+    if sentences := design_words.design_sentences(structure, ratings):
+        lines.append(" ".join(sentences))
+    return "\n".join(text.wrapped(line, rest="") for line in lines)
+
+
+def _leading(result: "CoefficientsResult", form: Form, with_question: bool) -> str:
+    found, settings, reml = result.estimate(form), result.study.settings, _as_reml(result)
+    if math.isnan(found.value):
+        return text.wrapped(repr(found))
+    lines = [design_words.question(form, result.structure)] if with_question else []
+    verdict = f"{result.verdict_of(found)} ({SCALES[settings.scale].source})"
+    lines.append(
+        text.wrapped(
+            f"{form.name}   {coefficient(found.value)}   {level_text(found.level)} CI "
+            f"{interval_text(found)}   {verdict if form.definition != 'share' else ''}".rstrip()
+        )
+    )
+    scope = {"within centre": ", within a centre", "across centres": ", across centres"}
+    method = "ANOVA closed form." if reml is None else "REML."
+    if reml and form is result.study.headline and reml.closed_form_agrees:
+        method = "REML; closed form agrees."
+    words = form.description[0].upper() + form.description[1:] + scope.get(form.scope, "")
+    details = [f"{words}. {method}"]
+    if (
+        reml
+        and found.method != "robust"
+        and (reml.checks.subject_shape or reml.checks.residual_shape)
+    ):
+        robust = result.estimate(form, "robust")
+        details.append(
+            f"Robust {level_text(found.level)} CI {interval_text(robust)}, "
+            f"{result.verdict_of(robust)}; see the notes."
+        )
+    elif found.method == "robust":
+        details.append("The interval is the robust one.")
+    if len(result.structure.sizes) > 2 or result.structure.replicated:
+        details.append(_signal_and_error(result, form))
+    elif (options := design_words.spss_options(form)) and not (reml and reml.study.adjusted):
+        label = "SPSS" if result.structure.complete else "In SPSS's terms"
+        details.append(f"{label}: {options}")
+    if settings.test_value and found.test:
+        details.append(f"Test of an ICC above {settings.test_value:g}: {f_test(found.test)}")
+    return "\n".join([*lines, *(text.wrapped(line, "  ") for line in details)])
+
+
+def _signal_and_error(result: "CoefficientsResult", form: Form) -> str:
+    components = result.study.components(form)
+    present = {*components.names, *components.merged}
+    signal, error = (
+        design_words.terms_words(term for term in side if term in present)
+        for side in (form.ratio.signal, form.ratio.error)
+    )
+    return f"Signal: {signal}. Error: {error}."
+
+
+def _label(result: "CoefficientsResult", form: Form, full: bool) -> str:
+    if not form.adjusted:
+        return "Without adjustment"
+    if not design_words.spss_options(form):
+        by_scope = _SCOPE_LABELS.get(form.scope) if form.name.endswith(form.scope) else None
+        return by_scope or _OWN_LABELS.get(form.name, form.description)
+    unit = f"mean of {counted(form.k, 'rating')}" if form.average else "one rating"
+    noun = FACET_NOUNS.get(result.structure.primary or "")
+    if full or form.model != result.study.headline.model:
+        who = {ONE_WAY: "one-way", FIXED: f"these {noun}"}.get(form.model, f"any {noun}")
+        kind = "" if form.model == ONE_WAY else f", {form.definition}"
+        return f"{unit.replace(' ratings', '')}{kind}, {who}".capitalize()
+    if form.definition == result.study.headline.definition:
+        return unit.capitalize()
+    verb = "Ignoring" if form.definition == "consistency" else "Counting"
+    return f"{verb} shifts between {noun}"
+
+
+_OWN_LABELS = {
+    "ICC(Q,k)": "Ranking by the observed means",
+    "inter-rater": "Different raters, same visit",
+    "test-retest": "Same rater, different visits",
+    "ICC centre": "Share that lies between centres",
+}
+_SCOPE_LABELS = {
+    "total": "Centre differences as signal",
+    "within centre": "Both ratings at one centre",
+    "within cluster": "Subjects of the same cluster",
+}
+
+
+def _others(result: "CoefficientsResult", forms: list[Form], full: bool) -> str:
+    if not forms:
+        return ""
+    rows = [("Other questions", "", "ICC", f"{level_text(result.headline.level)} CI")]
+    remarks: dict[str, None] = {}
+    for form in forms:
+        found, label = result.estimate(form), _label(result, form, full)
+        figures = (coefficient(found.value), interval_text(found))
+        if math.isnan(found.value):
+            figures = ("-", "not estimable")
+        if math.isnan(found.value) or (full and found.note):
+            remarks[found.note] = None
+        rows.append((f"  {label[0].upper()}{label[1:]}", form.name, *figures))
+    return "\n".join([text.columns(rows, "<<><"), *(text.wrapped(r, "  ") for r in remarks)])
+
+
+def _error_lines(result: "CoefficientsResult") -> list[str]:
+    measures, lines = result.error_measures, []
+    logs = "MDC ratio" in measures
+    titles = {"": "Measurement error"}
+    if "SEM repeatability" in measures:
+        same = measures["SEM reproducibility"].first() == measures["SEM"].first()
+        titles = {"": "Reproducibility" if same else titles[""], " repeatability": "Repeatability"}
+    for suffix, title in titles.items():
+        if logs:
+            size = f"CV {with_limits(measures[f'CV{suffix}'].first(), percent)}"
+            change = f"{measures[f'MDC ratio{suffix}'].value[0]:.3g}-fold"
+        else:
+            size = f"SEM {with_limits(measures[f'SEM{suffix}'].first(), measure)}"
+            change = measure(measures[f"MDC{suffix}"].value[0])
+        lines.append(text.wrapped(f"{title}: {size}, smallest detectable change {change}"))
+    return lines
+
+
+def _variance_line(result: "CoefficientsResult") -> str:
+    components = result.study.components(result.study.headline)
+    variances = dict(zip(components.names, components.variances[0], strict=True))
+    total, negative = sum(variances.values()), min(variances.values()) < 0
+    shares = []
+    for name in sorted(variances, key=lambda name: name != "subject"):
+        included = [term for term, host in components.merged.items() if host == name]
+        size = (
+            measure(variances[name]) if negative or not total else percent(variances[name] / total)
+        )
+        shares.append(f"{' + '.join(map(design_words.term_words, [*included, name]))} {size}")
+    return text.wrapped(f"Variance: {', '.join(shares)}")

@@ -1,0 +1,54 @@
+"""Results for other programs to read: plain values, JSON and CSV."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from reliability.version import __version__
+
+if TYPE_CHECKING:
+    from reliability.analysis.result import Result
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_dict(result: "Result") -> dict[str, Any]:
+    tables = {name: flat(table).to_dict("records") for name, table in result.tables().items()}
+    settings = {name: value for name, value in result.arguments.items() if value is not None}
+    about = {"version": __version__, "settings": settings}
+    return _plain(about | result.facts() | tables | {"notes": result.notes})
+
+
+def as_json(result: "Result") -> str:
+    return json.dumps(as_dict(result), indent=2, ensure_ascii=False, allow_nan=False)
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    cells = flat(table).astype(object).map(_inert).rename(columns=_inert)
+    return cells.to_csv(index=False, lineterminator="\n")
+
+
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its index, if that has a name, as the first columns."""
+    return table.reset_index(drop=table.index.names == [None], allow_duplicates=True)
+
+
+def _inert(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, Iterable) else str(value)

@@ -1,0 +1,26 @@
+"""Paragraphs for a manuscript."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+
+class Report(str):
+    """The whole text, with its parts as attributes. `to_add` is what the data cannot tell."""
+
+    methods: str
+    results: str
+    to_add: tuple[str, ...]
+
+    def __new__(cls, methods: str, results: str, to_add: Sequence[str] = ()) -> Self:
+        parts = [f"Methods\n\n{methods}", f"Results\n\n{results}"]
+        if to_add:
+            parts.append("\n".join(["Still to add\n", *(f"- {item}" for item in to_add)]))
+        report = super().__new__(cls, "\n\n".join(parts))
+        report.methods, report.results, report.to_add = methods, results, tuple(to_add)
+        return report
+
+    def __getnewargs__(self) -> Any:
+        return self.methods, self.results, self.to_add
+
+    def __repr__(self) -> str:
+        return str(self)

@@ -1,0 +1,62 @@
+"""Plain-text layout for summaries."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from reliability.ratings.ratings import Ratings
+from reliability.reporting.numbers import df_text, level_text, measure, p_text
+
+WIDTH = 88
+
+
+def wrapped(text: str, first: str = "", rest: str = "  ") -> str:
+    if len(first) + len(text) <= WIDTH and text.isprintable():
+        return first + text
+    return textwrap.fill(
+        text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+    )
+
+
+def columns(rows: Sequence[Sequence[str]], alignment: str) -> str:
+    """Align cells; `alignment` has a "<" or ">" for each column."""
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(f"{c:{a}{w}}" for c, a, w in zip(row, alignment, widths, strict=True)).rstrip()
+        for row in rows
+    )
+
+
+def notes_section(notes: Sequence[str]) -> str:
+    return "\n".join(["Notes", *(wrapped(note, "- ") for note in notes)]) if notes else ""
+
+
+def sections(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def score_text(ratings: Ratings) -> str:
+    return ratings.score_name + (" (log scale)" if ratings.transform == "log" else "")
+
+
+def used_text(ratings: Ratings) -> str:
+    offered = len(ratings) + sum(map(len, ratings.excluded.values()))
+    return f"{len(ratings):,} of {offered:,} ratings used"
+
+
+def fixed_effects_section(table: pd.DataFrame, level: float, most: int = 12) -> str:
+    rows = [("Fixed effects", "Estimate", "SE", "df", f"{level_text(level)} CI", "")]
+    for name, row in zip(table.index[:most], table.to_dict("records"), strict=False):
+        rows.append(
+            (
+                "  " + (name if len(name) <= 28 else f"{name[:17]}...{name[-8:]}"),
+                measure(row["estimate"]),
+                measure(row["se"]),
+                df_text(row["df"]),
+                f"{measure(row['low'])} to {measure(row['high'])}",
+                p_text(row["p"]),
+            )
+        )
+    more = f"\n  and {len(table) - most} more" if len(table) > most else ""
+    return columns(rows, "<>>><<") + more

@@ -1,0 +1,36 @@
+"""Small pieces of English shared by messages and reports."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from reliability.errors import RatingsError
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """'1 rater', '2,500 raters', '2.4 raters'."""
+    number = f"{count:,.2f}".rstrip("0").rstrip(".")
+    return f"{number} {noun if number == '1' else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], *, last: str = "and", most: int | None = None) -> str:
+    """'a, b and c'."""
+    texts = [str(item) for item in items]
+    if most is not None and len(texts) > most:
+        texts = [*texts[:most], f"{len(texts) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def did_you_mean(wanted: object, choices: Iterable[object]) -> str:
+    """A suggestion with a leading space, or nothing."""
+    by_text = {str(choice).casefold(): choice for choice in choices}
+    close = get_close_matches(str(wanted).casefold(), by_text, n=1)
+    return f" Did you mean {by_text[close[0]]!r}?" if close else ""
+
+
+def require_choice(argument: str, value: object, choices: Iterable[object]) -> None:
+    options = list(choices)
+    if value not in options:
+        raise RatingsError(
+            f"{argument}={value!r} is not one of {listed(map(repr, options), last='or')}."
+            f"{did_you_mean(value, options)}"
+        )
