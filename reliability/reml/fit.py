@@ -14,6 +14,9 @@ from reliability.reml.likelihood import Evaluation, evaluate
 from reliability.reml.newton import Optimum, minimise
 from reliability.reml.starts import NEGLIGIBLE, FirstLook, first_look, other_starts
 
+# Bounds on the search's coordinates. With no residual df the optimum may lie at infinity.
+_CEILING, _SATURATED_CEILING = np.log(1e22), np.log(1e9)
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -86,12 +89,12 @@ def fit(design: Design, values: Floats) -> Fit:
         added = _stand_in_residual(look) * look.residual_df
         optimum = _best_of_starts(design, scores, look, added)
         at = optimum.evaluation
-        residual = (at.penalised_squares + added) / df
-        variances = np.column_stack([at.ratios * residual[:, None], residual])
+        variances = _variances(design, at, added)
+        residual = variances[:, -1].copy()
         criterion = optimum.criterion + df * (1 + np.log(2 * np.pi * scale**2 / df))
-        if look.exact.any():
-            variances[look.exact] = _without_residual(design, at, variances)[look.exact]
-            criterion[look.exact] = -np.inf
+        if len(exact := np.flatnonzero(look.exact)):
+            own = scores.take(exact), at.take(exact), added[exact]
+            variances[exact], criterion[exact] = _without_residual(design, *own), -np.inf
         if look.saturated:
             at, residual = _away_from_zero_residual(design, scores, at, variances)
     return Fit(
@@ -109,7 +112,7 @@ def fit(design: Design, values: Floats) -> Fit:
 
 def _best_of_starts(design: Design, scores: Scores, look: FirstLook, added: Floats) -> Optimum:
     residual = look.residual + added / max(look.residual_df, 1)
-    ceiling = np.log(1e9 if look.saturated else 1e22)
+    ceiling = _SATURATED_CEILING if look.saturated else _CEILING
     first = np.log1p(np.maximum(look.variances, 0) / residual[:, None] * design.mean_counts)
     others = other_starts(design, look)
     if not len(others):
@@ -133,13 +136,17 @@ def _stand_in_residual(look: FirstLook) -> Floats:
     return look.exact * np.maximum(1e-7 * real.min(axis=1, initial=1), 10 * NEGLIGIBLE)
 
 
-def _without_residual(design: Design, at: Evaluation, variances: Floats) -> Floats:
-    """Hand the stand-in residual variance back to the terms it was taken from."""
-    information = at.expected_with_residual(design.degrees_of_freedom)
-    inverse = _inverse(information[:, :-1, :-1], at.ratios > 1)
-    share = (inverse @ information[:, :-1, -1:])[..., 0]
-    terms = (variances[:, :-1] + share * variances[:, -1:]) * (at.ratios > 1)
-    return np.column_stack([terms, np.zeros(len(terms))])
+def _without_residual(design: Design, scores: Scores, at: Evaluation, added: Floats) -> Floats:
+    """Fit again with twice the stand-in residual, and extrapolate to none."""
+    start = np.log1p(at.ratios / 2 * design.mean_counts)
+    again = minimise(design, scores, start, 2 * added, _CEILING).evaluation
+    terms = 2 * _variances(design, at, added) - _variances(design, again, 2 * added)
+    return terms * np.column_stack([at.ratios > 1, np.zeros(len(terms))])
+
+
+def _variances(design: Design, at: Evaluation, added: Floats) -> Floats:
+    residual = (at.penalised_squares + added) / design.degrees_of_freedom
+    return np.column_stack([at.ratios * residual[:, None], residual])
 
 
 def _away_from_zero_residual(

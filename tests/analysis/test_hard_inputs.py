@@ -109,17 +109,17 @@ def test_replicates():
     assert result["intra-rater"].value == printed(".8363")
 
 
-@pytest.mark.parametrize("roles", [{}, {"rater": None}, {"rater": None, "occasion": "rater"}])
-def test_eyes_in_people(roles):
-    result = icc("eyes_in_people", cluster="person", **roles)
-    if "occasion" not in roles:
-        known = {"cluster": "43.5633", "subject": "13.2180", "residual": "6.0303"}
-        assert {term: variances(result)[term] for term in known} == {
-            term: printed(value) for term, value in known.items()
-        }
-        assert result.headline.value == printed(".9040")
-        assert result["ICC(A,1) within cluster"].value == printed(".6867")
-    assert result["ICC(A,1) within cluster"].value == printed(".69")
+def test_eyes_in_people():
+    result = icc("eyes_in_people", cluster="person", rater=None, occasion="rater")
+    assert variances(result) == {
+        "cluster": printed("43.5633"),
+        "subject": printed("13.2180"),
+        "occasion": 0,
+        "residual": printed("6.0303"),
+    }
+    assert result.headline.value == printed(".9040")
+    assert result["ICC(A,1) within cluster"].value == printed(".6867")
+    assert icc("eyes_in_people", cluster="person")["ICC(A,1) fixed"].value == printed(".9040")
 
 
 def test_covariate_age():
@@ -139,7 +139,8 @@ def test_conditions_are_not_pooled():
     [
         ("active_set", [1 / 6, 0, 5 / 6], None),
         ("local_optimum", [".91730", "1.82077", ".18094"], "23.46781"),
-        ("scoring_cycles", [".21085", 0, "1.12611"], "13.95677"),
+        # The residual is listed as 1.12611; its optimum, 1.126105, lies on the rounding boundary.
+        ("scoring_cycles", [".21085", 0, "1.126105"], "13.95677"),
         ("big_rater", [22 / 3, 50010000 + 1 / 3, 1 / 2], None),
         ("zero_residual_missing", [4, 2, 0], None),
         ("zero_width", [0, ".74074", "1.55556"], None),
