@@ -29,6 +29,8 @@ from reliability.ratings.source import open_frame
 from reliability.ratings.table import Table
 from reliability.reml.design import RESIDUAL
 from reliability.reporting import components_summary
+from reliability.reporting.plots.plot import Plot
+from reliability.reporting.report import Report
 from reliability.words import listed, require_choice
 
 Terms = str | Sequence[str] | Mapping[str, float]
@@ -168,6 +170,16 @@ class ComponentsResult(Result):
 
     def summary(self) -> str:
         return components_summary.summary(self)
+
+    def report(self) -> Report:
+        from reliability.reporting.prose.components import report
+
+        return report(self)
+
+    def plots(self) -> dict[str, Plot]:
+        from reliability.reporting.plots.components import plots
+
+        return plots(self)
 
     def facts(self) -> dict[str, Any]:
         return {"ratings": len(self.ratings), "reml_criterion": self.reml_criterion}

@@ -2,7 +2,7 @@
 
 import click
 
-from reliability.cli import icc
+from reliability.cli import agreement, anova, compare, icc, many, planning
 from reliability.version import __version__
 
 
@@ -19,6 +19,6 @@ def main() -> None:
     """
 
 
-for module in (icc,):
+for module in (icc, anova, many, compare, agreement, planning):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -1,0 +1,1 @@
+"""Reference values, the coverage study and benchmarks. Run from the repository root."""
