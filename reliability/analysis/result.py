@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from reliability.errors import RatingsError
 from reliability.ratings.ratings import Ratings
 from reliability.reporting import records
-from reliability.reporting.plots.plot import Plot
+from reliability.reporting.documents import saving
+from reliability.reporting.documents.files import FilePath
+from reliability.reporting.plots.plot import Plot, choose
 from reliability.reporting.report import Report
-from reliability.words import require_choice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,12 +55,20 @@ class Result(ABC):
         """Draw one figure, by default the main one, and return its axes."""
         from reliability.reporting.plots.canvas import render
 
-        plots = self.plots()
-        if not plots:
-            raise RatingsError("This kind of result has no figure.")
-        kind = next(iter(plots)) if kind is None else kind
-        require_choice("kind", kind, plots)
-        return render(plots[kind], ax)
+        return render(choose(self.plots(), kind), ax)
+
+    @property
+    def source(self) -> str | None:
+        """The file that the data came from, which `save` never overwrites."""
+        return None if self.ratings is None else self.ratings.origin.path
+
+    def save(self, path: FilePath, kind: str | None = None, *, table: str | None = None) -> None:
+        """Write the file that the extension names. If that fails, an existing file stays whole.
+
+        .html, .docx, .xlsx and .json hold the whole result, and .csv its main table. .png, .pdf
+        and .svg hold the main figure, or the one of `kind`. `table` names one table to save alone.
+        """
+        saving.save(self, path, kind, table)
 
     def facts(self) -> dict[str, Any]:
         """Counts and headline figures that stand outside the tables."""

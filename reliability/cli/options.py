@@ -108,4 +108,12 @@ output = together(
         default="text",
         help="What to print. Default: text.",
     ),
+    click.option(
+        "--output",
+        multiple=True,
+        metavar="PATH",
+        help="Also save to .html, .docx, .xlsx, .csv or .json, or a figure to .png, .pdf or .svg. "
+        "Repeat for more.",
+    ),
+    click.option("--plot", metavar="KIND", help="The figure to save. Default: the main one."),
 )

@@ -4,7 +4,7 @@ import io
 import re
 import sys
 from ast import literal_eval
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,9 +23,38 @@ class InputError(click.ClickException):
 def run(call: str, options: dict[str, Any], text: Callable[[Any], str] = str) -> None:
     """Pass the options that were given to the public function named `call`."""
     output_format = options.pop("output_format")
+    paths, plot = options.pop("output", ()), options.pop("plot", None)
     with plain_errors():
+        check_outputs(paths, options.get("data"), plot)
         given = {name: value for name, value in options.items() if value is not None}
-        show(getattr(reliability, call)(**given), output_format, text)
+        result = getattr(reliability, call)(**given)
+        show(result, output_format, text)
+        save_outputs(result, paths, plot)
+
+
+def check_outputs(paths: Sequence[str], data: str | None, plot: str | None = None) -> None:
+    """Refuse what could not be saved, before any time goes into the analysis."""
+    from reliability.reporting.documents.files import extension_of, writable
+    from reliability.reporting.documents.saving import EXTENSIONS, FIGURE_EXTENSIONS
+
+    extensions = {extension_of(path, EXTENSIONS) for path in paths}
+    for path in paths:
+        writable(path, protected=data)
+    if plot is not None and extensions.isdisjoint(FIGURE_EXTENSIONS):
+        raise RatingsError(
+            "--plot picks the figure to save. Add --output figure.png, .pdf or .svg."
+        )
+
+
+def save_outputs(result: Any, paths: Sequence[str], plot: str | None = None) -> None:
+    from reliability.reporting.documents.saving import FIGURE_EXTENSIONS
+    from reliability.reporting.plots.plot import choose
+
+    if plot is not None:
+        choose(result.plots(), plot, "plot")
+    for path in paths:
+        result.save(path, plot if path.lower().endswith(FIGURE_EXTENSIONS) else None)
+        click.echo(f"Saved {click.format_filename(path)}", err=True)
 
 
 def show(result: Any, output_format: str, text: Callable[[Any], str] = str) -> None:

@@ -17,14 +17,24 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_dict(result: "Result") -> dict[str, Any]:
-    tables = {name: flat(table).to_dict("records") for name, table in result.tables().items()}
+    tables = {name: _rows(table) for name, table in result.tables().items()}
+    return (
+        about(result) | tables | {"notes": list(result.notes), "excluded": _rows(result.excluded)}
+    )
+
+
+def about(result: "Result") -> dict[str, Any]:
+    """The version, the settings and the facts that stand outside the tables."""
     settings = {name: value for name, value in result.arguments.items() if value is not None}
-    about = {"version": __version__, "settings": settings}
-    return _plain(about | result.facts() | tables | {"notes": result.notes})
+    return _plain({"version": __version__, "settings": settings} | result.facts())
 
 
 def as_json(result: "Result") -> str:
-    return json.dumps(as_dict(result), indent=2, ensure_ascii=False, allow_nan=False)
+    return _json(as_dict(result))
+
+
+def table_as_json(table: pd.DataFrame) -> str:
+    return _json(_rows(table))
 
 
 def as_csv(table: pd.DataFrame) -> str:
@@ -36,6 +46,14 @@ def as_csv(table: pd.DataFrame) -> str:
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its index, if that has a name, as the first columns."""
     return table.reset_index(drop=table.index.names == [None], allow_duplicates=True)
+
+
+def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return _plain(flat(table).to_dict("records"))
+
+
+def _json(values: Any) -> str:
+    return json.dumps(values, indent=2, ensure_ascii=False, allow_nan=False)
 
 
 def _inert(cell: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Methods and results paragraphs, from whole-sentence templates."""
