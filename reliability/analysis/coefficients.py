@@ -1,15 +1,19 @@
 """What REML and closed-form ICC results have in common: a family of coefficients to look up."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reliability.analysis.result import Result
 from reliability.analysis.tables import components_table, named_rows, test_columns
+from reliability.arrays import Floats
+from reliability.coefficients import raters as rater_statistics
+from reliability.coefficients.checks import Checks
 from reliability.coefficients.closed_form import ClosedForm
 from reliability.coefficients.estimates import estimate, not_estimable
 from reliability.coefficients.forms import FACET_NOUNS, FIXED, ONE_WAY, Form, reliability
@@ -23,6 +27,8 @@ from reliability.inference.fitted import Fitted
 from reliability.planning.d_study import project
 from reliability.ratings.structure import REPLICATE, Structure
 from reliability.reporting import icc_summary
+from reliability.reporting.plots.plot import Plot
+from reliability.reporting.report import Report
 
 Sizes = float | Sequence[float] | None
 
@@ -158,7 +164,7 @@ class CoefficientsResult(Result):
     ) -> pd.DataFrame:
         """G (consistency), Phi (agreement) and SEM for a mean over other numbers of each facet."""
         form, settings = self.study.headline, self.study.settings
-        structure = self.structure.one_way() if form.model == ONE_WAY else self.structure
+        structure = self._headline_structure
         given = {"raters": raters, "replicates": replicates}
         given |= {"occasions": occasions, "centres": centres}
         sizes = {name: size for name, size in given.items() if size is not None}
@@ -181,6 +187,44 @@ class CoefficientsResult(Result):
 
         methods = {d: settings.method(replace(form, definition=d)) for d in _DEFINITIONS}
         return project(self.study.components(form), ratio, sizes, methods, settings.tail)
+
+    def reliability_of_means(self, definition: str, counts: Iterable[float]) -> Floats:
+        """A row of value, low and high for a mean over each number of raters."""
+        form, settings = self.study.headline, self.study.settings
+        structure, components = self._headline_structure, self.study.components(form)
+        method = settings.method(replace(form, definition=definition))
+        facet = structure.primary or REPLICATE
+        ratios = (reliability(structure, definition, {facet: count}) for count in counts)
+        return np.array([components.coefficient(r, method, settings.tail).first() for r in ratios])
+
+    @property
+    def _headline_structure(self) -> Structure:
+        return self.structure.one_way() if self.study.headline.model == ONE_WAY else self.structure
+
+    @cached_property
+    def checks(self) -> Checks:
+        """Residuals and checks of the assumptions. The closed form borrows them from REML."""
+        study, ratings = self.study, self.ratings
+        if isinstance(study, Study):
+            return Checks(study)
+        if ratings is None:
+            raise RatingsError("Checks need the ratings, and mean squares do not hold them.")
+        return Checks(Study(ratings, ratings.scores[None], study.settings))
+
+    @cached_property
+    def biases(self) -> tuple[dict[str, Floats], str]:
+        """Each rater's bias with its limits, and whether it was estimated or predicted."""
+        return rater_statistics.biases(self.checks.study)
+
+    def report(self) -> Report:
+        from reliability.reporting.prose.icc import report
+
+        return report(self)
+
+    def plots(self) -> dict[str, Plot]:
+        from reliability.reporting.plots.icc import plots
+
+        return plots(self)
 
     def summary(self, *, all_forms: bool = False) -> str:
         return icc_summary.summary(self, all_forms=all_forms)

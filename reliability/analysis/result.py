@@ -78,5 +78,10 @@ class Result(ABC):
         """The version, settings, tables and notes as plain values, with None for NaN."""
         return records.as_dict(self)
 
+    def _repr_html_(self) -> str:
+        from reliability.reporting.documents.page import notebook_view
+
+        return notebook_view(self)
+
     def __repr__(self) -> str:
         return self.summary()

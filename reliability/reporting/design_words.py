@@ -21,6 +21,13 @@ def term_words(term: str) -> str:
     return " x ".join(parts) if len(parts) > 1 or term == "residual" else f"{parts[0]}s"
 
 
+def term_noun(term: str) -> str:
+    """For running text: 'subjects', 'the subject-by-visit interaction', 'the residual'."""
+    if ":" in term:
+        return f"the {'-by-'.join(map(singular, term.split(':')))} interaction"
+    return "the residual" if term == "residual" else term_words(term)
+
+
 def terms_words(terms: Iterable[str]) -> str:
     return listed(map(term_words, terms))
 
@@ -43,6 +50,21 @@ def counts_text(structure: Structure) -> str:
             subjects += f" in {counted(sizes[role], role)}"
     facets = [counted(sizes[role], singular(role)) for role in structure.facets]
     return (" x " if structure.complete else ", ").join([subjects, *facets])
+
+
+def ratings_each(ratings: Ratings) -> str:
+    """'3 ratings', '2 to 4 ratings'."""
+    counts = ratings.factors["subject"].counts
+    fewest, most = int(counts.min()), int(counts.max())
+    return counted(most, "rating") if fewest == most else f"{fewest:,} to {most:,} ratings"
+
+
+def unit_words(form: Form) -> str:
+    return f"the mean of {counted(form.k, 'rating')}" if form.average else "a single rating"
+
+
+def definition_words(form: Form) -> str:
+    return "consistency" if form.definition == "consistency" else "absolute agreement"
 
 
 def spss_options(form: Form) -> str:
@@ -78,10 +100,7 @@ def design_sentences(structure: Structure, ratings: Ratings | None) -> list[str]
         same = listed(singular(role) for role in structure.facets)
         sentences.append(f"Ratings are replicated with the same {same}.")
     if not structure.complete:
-        counts = factors["subject"].counts
-        fewest, most = int(counts.min()), int(counts.max())
-        span = counted(most, "rating") if fewest == most else f"{fewest} to {most:,} ratings"
-        sentences.append(f"Each subject has {span}.")
+        sentences.append(f"Each subject has {ratings_each(ratings)}.")
     if terms := list(ratings.fixed.term_columns()):
         sentences.append(f"Adjusted for {listed(terms)}.")
     return sentences

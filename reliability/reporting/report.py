@@ -10,17 +10,22 @@ class Report(str):
     methods: str
     results: str
     to_add: tuple[str, ...]
+    notes: tuple[str, ...]
 
-    def __new__(cls, methods: str, results: str, to_add: Sequence[str] = ()) -> Self:
+    def __new__(
+        cls, methods: str, results: str, to_add: Sequence[str] = (), notes: Sequence[str] = ()
+    ) -> Self:
         parts = [f"Methods\n\n{methods}", f"Results\n\n{results}"]
-        if to_add:
-            parts.append("\n".join(["Still to add\n", *(f"- {item}" for item in to_add)]))
+        for heading, items in (("Still to add", to_add), ("Notes", notes)):
+            if items:
+                parts.append("\n".join([f"{heading}\n", *(f"- {item}" for item in items)]))
         report = super().__new__(cls, "\n\n".join(parts))
         report.methods, report.results, report.to_add = methods, results, tuple(to_add)
+        report.notes = tuple(notes)
         return report
 
     def __getnewargs__(self) -> Any:
-        return self.methods, self.results, self.to_add
+        return self.methods, self.results, self.to_add, self.notes
 
     def __repr__(self) -> str:
         return str(self)

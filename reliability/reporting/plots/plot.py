@@ -16,6 +16,7 @@ class Plot:
     caption: str
     draw: Callable[["Axes"], None]
     size: tuple[float, float] = (6.5, 4.0)  # inches
+    informative: bool = True  # if not, it is drawn on request but left out of documents
 
 
 def choose(plots: Mapping[str, Plot], kind: str | None, argument: str = "kind") -> Plot:

@@ -1,0 +1,68 @@
+"""What a page, a Word document and a notebook show of a result, in any result's own terms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from reliability.reporting import text
+from reliability.reporting.documents.display import Display, display
+from reliability.reporting.numbers import level_text
+from reliability.version import __version__
+
+if TYPE_CHECKING:
+    from reliability.analysis.result import Result
+
+FOOTER = f"Made with reliability-icc {__version__}"
+
+
+@dataclass(frozen=True)
+class Figure:
+    caption: str
+    png: bytes
+    size: tuple[float, float]  # inches
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Tables are cut at `most_rows`, and say so, so that any study's document opens."""
+
+    result: "Result"
+    most_rows: int
+
+    @cached_property
+    def _screen(self) -> list[str]:
+        """The notes have a section of their own."""
+        screen = self.result.summary().removesuffix(text.notes_section(self.result.notes))
+        return screen.strip().split("\n", 1)
+
+    @property
+    def title(self) -> str:
+        return self._screen[0]
+
+    @property
+    def summary(self) -> str:
+        return "".join(self._screen[1:]).strip("\n")
+
+    @property
+    def tables(self) -> list[Display]:
+        tables = self.result.tables().items()
+        return [self._display(name, table) for name, table in tables if not table.empty]
+
+    @property
+    def excluded(self) -> Display | None:
+        table = self.result.excluded
+        return None if table.empty else self._display("excluded", table)
+
+    def figures(self, dpi: int) -> list[Figure]:
+        from reliability.reporting.plots.canvas import image
+
+        plots = [plot for plot in self.result.plots().values() if plot.informative]
+        return [Figure(plot.caption, image(plot, "png", dpi), plot.size) for plot in plots]
+
+    def _display(self, name: str, table: pd.DataFrame) -> Display:
+        level = self.result.arguments.get("confidence_level")
+        return display(
+            name, table, f"{level_text(level)} CI" if level else "Interval", self.most_rows
+        )

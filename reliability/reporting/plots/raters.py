@@ -1,0 +1,76 @@
+"""Reliability against the number of ratings that are averaged."""
+
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reliability.coefficients.forms import FACET_NOUNS, FIXED, ONE_WAY
+from reliability.coefficients.verdict import SCALES
+from reliability.errors import NotEstimableError
+from reliability.reporting.numbers import level_text
+from reliability.reporting.plots import marks
+from reliability.reporting.plots.forest import lowest_shown
+from reliability.reporting.plots.plot import Plot
+from reliability.reporting.plots.style import BLUE, GREY, VERMILION
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from reliability.analysis.coefficients import CoefficientsResult
+
+_NAMES = {"agreement": "Absolute agreement", "consistency": "Consistency"}
+
+
+def raters_plot(result: "CoefficientsResult") -> Plot:
+    form, structure = result.study.headline, result.structure
+    structure = structure.one_way() if form.model == ONE_WAY else structure
+    noun = FACET_NOUNS.get(structure.primary or "", "ratings")
+    definitions = ["agreement"] if form.model == ONE_WAY else list(_NAMES)
+    if form.definition == "consistency":
+        definitions.reverse()
+    caption = (
+        f"Expected intraclass correlation coefficient (ICC) of a mean over a given number of "
+        f"{noun}. The coloured band is the {level_text(result.study.settings.confidence_level)} "
+        "confidence interval (CI) of the solid line."
+    )
+    if form.model == FIXED:
+        caption += f" Further {noun} are assumed to differ as much as these did."
+    return Plot(caption, partial(_draw, result, definitions, noun, structure.k), (6.5, 3.8))
+
+
+def _draw(
+    result: "CoefficientsResult", definitions: list[str], noun: str, k: float, ax: "Axes"
+) -> None:
+    counts = range(1, int(np.clip(np.ceil(k) + 2, 10, 20)) + 1)
+    curves = {}
+    for definition in definitions:
+        with suppress(NotEstimableError):
+            curves[definition] = result.reliability_of_means(definition, counts).T
+    lowest = lowest_shown([limit for _, low, _ in curves.values() for limit in low[:1]])
+    marks.verdict_bands(ax, SCALES[result.study.settings.scale], lowest, upright=True)
+    for index, (definition, (value, low, high)) in enumerate(curves.items()):
+        style, colour = ("s--", VERMILION) if index else ("o-", BLUE)
+        value = np.where(value >= lowest, value, np.nan)
+        label = _NAMES[definition]
+        ax.plot(
+            counts, value, style, color=colour, ms=4, label=label, clip_on=False, zorder=4 - index
+        )
+        if not index:
+            level = f"{level_text(result.study.settings.confidence_level)} CI"
+            ax.fill_between(
+                counts, np.maximum(low, -2), high, color=BLUE, alpha=0.2, lw=0, label=level
+            )
+    if k <= counts[-1]:
+        ax.axvline(k, color=GREY, linewidth=1, linestyle=":", label=f"This study ({k:.3g})")
+    ax.legend(
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=4,
+        frameon=False,
+        fontsize=8.5,
+        columnspacing=1.2,
+    )
+    ax.set(xlim=(0.7, counts[-1] + 0.3), ylim=(lowest, 1), xticks=counts)
+    ax.set(xlabel=f"Number of {noun} averaged", ylabel="ICC of the mean")

@@ -1,0 +1,117 @@
+"""The part of the methods that names the coefficient, its model and its interval."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from reliability.coefficients.forms import FACET_NOUNS, FIXED, ONE_WAY, RANDOM, Form
+from reliability.coefficients.verdict import SCALES, Scale
+from reliability.reporting.design_words import definition_words, spss_options, term_noun, unit_words
+from reliability.reporting.numbers import level_text
+from reliability.words import listed
+
+if TYPE_CHECKING:
+    from reliability.analysis.coefficients import CoefficientsResult
+
+_MODELS = {
+    ONE_WAY: "one-way random-effects",
+    RANDOM: "two-way random-effects",
+    FIXED: "two-way mixed-effects",
+}
+_POPULATIONS = {
+    RANDOM: "The {0} were treated as a random sample, so the result extends to similar {0}.",
+    FIXED: "The {0} were treated as fixed, so the result applies to these {0} only.",
+}
+_SCOPES = {
+    "within centre": "The ICC therefore describes reliability within a centre.",
+    "across centres": "The ICC therefore describes reliability across centres.",
+}
+INTERVALS = {
+    "mls": "the modified large-sample method",
+    "f": "the F-based method of McGraw and Wong (1996)",
+    "robust": "a robust method that adjusts the degrees of freedom by the jackknife",
+}
+_YEARS = {"koo-li": 2016, "shrout": 1998}
+
+
+def model(result: "CoefficientsResult", form: Form) -> Iterator[str]:
+    structure, options = result.structure, spss_options(form)
+    unit = unit_words(form)
+    if options:
+        definition = definition_words(form)
+        alias = next((f", also known as {a}" for a in form.aliases if a.startswith("ICC(")), "")
+        yield (
+            f"The intraclass correlation coefficient (ICC) was that for {definition} of {unit} "
+            f"in a {_MODELS[form.model]} model: {form.name}{alias}."
+        )
+    else:
+        yield (
+            f"The intraclass correlation coefficient (ICC) was {form.name} ({form.description}), "
+            f"for {unit} in a {_MODELS[form.model]} model."
+        )
+    if form.average and result.study.settings.k is None and not float(form.k).is_integer():
+        yield "That number of ratings is the harmonic mean over subjects."
+    extended = len(structure.sizes) > 1 + bool(structure.facets) or structure.replicated
+    if options:
+        nearest = "The nearest options in SPSS are" if extended else "In SPSS's terms this is"
+        yield f"{nearest} “{options}”."
+    if form.model != ONE_WAY:
+        yield _POPULATIONS[form.model].format(FACET_NOUNS[structure.facets[0]])
+    if extended:
+        yield from _extension(result, form)
+
+
+def _extension(result: "CoefficientsResult", form: Form) -> Iterator[str]:
+    components = result.study.components(form)
+    present = [*components.names, *components.merged]
+    signal, error = (
+        listed(term_noun(term) for term in side if term in present)
+        for side in (form.ratio.signal, form.ratio.error)
+    )
+    yield (
+        f"The model was extended to this design, with variance components for "
+        f"{listed(map(term_noun, sorted(components.names, key=lambda name: name != 'subject')))}."
+    )
+    for term, host in components.merged.items():
+        if host in components.names:
+            yield (
+                f"The variance for {term_noun(term)} could not be separated from that for "
+                f"{term_noun(host)}, and is included in it."
+            )
+    yield f"Variance for {signal} counted as signal, and variance for {error} as error."
+    yield _SCOPES.get(form.scope, "")
+
+
+def estimation(result: "CoefficientsResult", leading: list[Form], *, reml: bool) -> Iterator[str]:
+    settings = result.study.settings
+    yield (
+        "Variance components were estimated by restricted maximum likelihood (REML)."
+        if reml
+        else "Variance components were estimated from analysis-of-variance (ANOVA) mean squares."
+    )
+    level = level_text(settings.confidence_level)
+    methods = {form.name: INTERVALS[settings.method(form)] for form in leading}
+    if len(set(methods.values())) == 1:
+        yield f"The {level} confidence interval (CI) was obtained by {methods[leading[0].name]}."
+    else:
+        each = listed(f"by {method} for {name}" for name, method in methods.items())
+        yield f"The {level} confidence intervals (CI) were obtained {each}."
+    if settings.test_value:
+        yield f"A one-sided F test assessed whether the ICC exceeded {settings.test_value:g}."
+    if leading[0].definition != "share":
+        scale = SCALES[settings.scale]
+        yield (
+            f"Reliability was graded from the confidence interval, after {scale.source} "
+            f"({_YEARS[settings.scale]}): {_bands(scale)}."
+        )
+
+
+def _bands(scale: Scale) -> str:
+    limits = [f"{limit:.2f}" for limit in scale.limits]
+    inclusive = scale.word(float(limits[0])) == scale.words[0]
+    spans = [
+        f"{'up to' if inclusive else 'below'} {limits[0]}",
+        *(f"{low} to {high}" for low, high in pairwise(limits)),
+        f"above {limits[-1]}",
+    ]
+    return "; ".join(f"{span}, {word}" for span, word in zip(spans, scale.words, strict=True))

@@ -1,0 +1,54 @@
+"""Sentences that any analysis of ratings needs."""
+
+from collections.abc import Callable, Iterable
+
+import pandas as pd
+
+from reliability.ratings.ratings import Ratings
+from reliability.reporting.numbers import level_text, measure, percent
+from reliability.version import __version__
+from reliability.words import listed
+
+SOFTWARE = f"Analyses used the Python package reliability-icc, version {__version__}."
+_REASONS = {"incomplete subject": "from subjects with incomplete ratings"}
+
+
+def paragraph(sentences: Iterable[str]) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def exclusions(ratings: Ratings) -> str:
+    counts = {reason: len(lost) for reason, lost in ratings.excluded.items()}
+    if not (total := sum(counts.values())):
+        return ""
+    reasons = listed(f"{n:,} {_REASONS.get(why, f'with {why}')}" for why, n in counts.items())
+    verb = "was" if total == 1 else "were"
+    return f"Of {len(ratings) + total:,} entries in the data, {total:,} {verb} left out: {reasons}."
+
+
+def transformation(ratings: Ratings) -> str:
+    return "Scores were analysed as natural logarithms." if ratings.transform == "log" else ""
+
+
+def adjustment(ratings: Ratings) -> str:
+    terms = list(ratings.fixed.term_columns())
+    if not terms:
+        return "No adjustment was made for covariates."
+    effects = "a fixed effect" if len(terms) == 1 else "fixed effects"
+    return f"The model was adjusted for {listed(terms)} as {effects}."
+
+
+def with_interval(figures: Iterable[float], level: float, shown: Callable[[float], str]) -> str:
+    """'0.89 (95% CI 0.77 to 0.93)'."""
+    value, low, high = map(shown, figures)
+    return f"{value} ({level_text(level)} CI {low} to {high})"
+
+
+def shares(components: pd.DataFrame, words: Callable[[str], str]) -> str:
+    """Shares mean nothing once a variance is negative, so the variances are given instead."""
+    own = components.dropna(subset="variance")
+    if (own["share"] >= 0).all():
+        parts = (f"{percent(share)} for {words(term)}" for term, share in own["share"].items())
+        return f"The shares of the total variance were {listed(parts)}."
+    parts = (f"{measure(size)} for {words(term)}" for term, size in own["variance"].items())
+    return f"The variance components were {listed(parts)}."
