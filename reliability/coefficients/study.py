@@ -172,5 +172,9 @@ class Study:
         absorbed = {*found.terms, *found.merged} - {*terms, *merged, role}
         merged |= dict.fromkeys(sorted(absorbed), host)
         result = fit_terms(self.scores, terms, fixed.independent(primary), primary)
+        if not result.residual_df:
+            raise NotEstimableError(
+                f"With {role}s fixed, no degrees of freedom are left for the residual variance."
+            )
         factor = (role, primary.parents(self.comparison_groups))
         return Fitted(result, merged, unit if unit in terms else "subject", factor)

@@ -4,13 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import stdtrit
 
 from reliability.arrays import Floats
 from reliability.errors import NotEstimableError
+from reliability.inference import profile
 from reliability.inference.mls import Bounds
 from reliability.inference.robust import Inflation
-from reliability.inference.satterthwaite import FRatio, sum_limits
+from reliability.inference.satterthwaite import FRatio
 from reliability.inference.strata import Strata, Weights
+from reliability.reml.surface import Surface
 from reliability.words import listed
 
 METHODS = ("mls", "f", "robust")
@@ -49,6 +52,7 @@ class Components:
     merged: Mapping[str, str] = field(default_factory=dict)
     inflation: Callable[[], Inflation] | None = None
     fixed_term: str | None = None  # a spread of fixed effects, which is not a sampled variance
+    guard: Callable[[], Surface] | None = None  # the likelihood, in an irregular design
     _bounds: dict[object, Bounds] = field(default_factory=dict, repr=False)
 
     @property
@@ -67,39 +71,67 @@ class Components:
         signal, error = self.total(ratio.signal), self.total(ratio.error)
         if not self.strata.vector(ratio.signal).any():
             raise NotEstimableError("This fit has no variance for the coefficient's signal.")
+        with_fixed = self.fixed_term in ratio.error
         with np.errstate(all="ignore"):
-            if method == "f" or (method == "robust" and self.fixed_term in ratio.error):
-                f_ratio = self._f_ratio(ratio, self._strata(method, for_ratio=True))
-                observed = f_ratio.signal.sum(axis=1) / f_ratio.error.sum(axis=1)
-                low, high = f_ratio.limits(np.fmax(observed, 0) if self.bounded else observed, tail)
-            else:
-                parts = self.strata.parts(ratio.signal), self.strata.parts(ratio.error)
-                low, high = self._mls(method, tail, for_ratio=True).of_ratio(*parts)
-            # A mean's coefficient has a pole at signal/error = -1, and no meaning beyond it.
-            low, high = (np.where(r > -1, 1 / (1 + 1 / r), -np.inf) for r in (low, high))
             value = np.where(signal + error > 0, signal / (signal + error), np.nan)
+            by_f = method == "f" or (method == "robust" and with_fixed)
+            low, high = (self._f_limits if by_f else self._mls_limits)(ratio, method, tail)
+            if self.guard and with_fixed:
+                low, high = _hull(low, high, self._mls_limits(ratio, method, tail))
+            elif self.guard and not by_f:
+                sides = self._sampled(ratio.signal), self._sampled(ratio.error)
+                low, high = _hull(low, high, profile.ratio_limits(self.guard(), *sides, tail))
         if self.bounded:
             low, high = np.clip(low, 0, value), np.clip(high, value, 1)
         return Interval(value, low, high)
+
+    def _f_limits(self, ratio: Ratio, method: str, tail: float) -> tuple[Floats, Floats]:
+        f_ratio = self._f_ratio(ratio, self._strata(method, for_ratio=True))
+        observed = f_ratio.signal.sum(axis=1) / f_ratio.error.sum(axis=1)
+        return _shares(*f_ratio.limits(np.fmax(observed, 0) if self.bounded else observed, tail))
+
+    def _mls_limits(self, ratio: Ratio, method: str, tail: float) -> tuple[Floats, Floats]:
+        parts = self.strata.parts(ratio.signal), self.strata.parts(ratio.error)
+        return _shares(*self._mls(method, tail, for_ratio=True).of_ratio(*parts))
+
+    def _sampled(self, weights: Weights) -> Floats:
+        """The weights without a fixed term's, which comes first."""
+        return self.strata.vector(weights)[self.fixed_term is not None :]
 
     def test(self, ratio: Ratio, null: float, method: str) -> tuple[Floats, Floats, Floats, Floats]:
         """F, df1, df2 and the one-sided p-value against a coefficient of `null`."""
         return self._f_ratio(ratio, self._strata(method, for_ratio=True)).test(null / (1 - null))
 
     def variance(self, weights: Weights, method: str, tail: float) -> Interval:
-        value = self.total(weights)
-        parts = self.strata.parts(weights)
+        value, parts = self.total(weights), self.strata.parts(weights)
+        bounds = self._mls(method, tail, for_ratio=False)
         if self.fixed_term is not None and self.fixed_term in weights:
-            strata = self._strata(method, for_ratio=False)
-            df = strata.noncentral_df(self.fixed_term)
-            low, high = (
-                Bounds(df, tail).of_sum(parts) if len(weights) == 1 else sum_limits(parts, df, tail)
-            )
+            low, high = self._sum_with_fixed_term(self.fixed_term, weights, bounds, tail)
         else:
-            low, high = self._mls(method, tail, for_ratio=False).of_sum(parts)
+            low, high = bounds.of_sum(parts)
+            if self.guard:
+                plausible = profile.sum_limits(self.guard(), self._sampled(weights), tail)
+                low, high = _hull(low, high, plausible)
         if self.bounded:
             low, high = np.clip(low, 0, value), np.maximum(high, value)
         return Interval(value, low, high)
+
+    def _sum_with_fixed_term(
+        self, term: str, weights: Weights, bounds: Bounds, tail: float
+    ) -> tuple[Floats, Floats]:
+        """Fixed effects are not sampled, so their root mean square errs only by their noise."""
+        strata, index = self.strata, self.names.index(term)
+        spread = strata.observed[:, index]
+        noise = np.maximum(spread - strata.parts({term: 1}).sum(axis=1), 0)
+        reach = stdtrit(strata.df[:, -1], 1 - tail) * np.sqrt(noise / strata.df[:, index])
+        limits = np.maximum(np.sqrt(spread) - reach, 0) ** 2, (np.sqrt(spread) + reach) ** 2
+        others = strata.parts(weights)
+        total, others[:, index] = others.sum(axis=1), 0
+        down, up = (
+            np.hypot(weights[term] * (limit - spread), bound - others.sum(axis=1))
+            for limit, bound in zip(limits, bounds.of_sum(others), strict=True)
+        )
+        return total - down, total + up
 
     def sd(self, weights: Weights, method: str, tail: float) -> Interval:
         return self.variance(weights, method, tail).map(lambda v: np.sqrt(np.maximum(v, 0)))
@@ -120,3 +152,13 @@ class Components:
     def _f_ratio(ratio: Ratio, strata: Strata) -> FRatio:
         in_signal = strata.vector(ratio.signal) > 0
         return FRatio(strata.parts(ratio.signal), strata.parts(ratio.error), strata.df, in_signal)
+
+
+def _hull(low: Floats, high: Floats, other: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+    return np.fmin(low, other[0]), np.fmax(high, other[1])
+
+
+def _shares(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """From signal/error to a coefficient, which has a pole at -1 and no meaning beyond it."""
+    low, high = (np.where(r > -1, 1 / (1 + 1 / r), -np.inf) for r in (low, high))
+    return low, high

@@ -13,6 +13,7 @@ from reliability.inference.components import Components
 from reliability.inference.strata import Strata
 from reliability.reml.effects import Effects, Uncertainty
 from reliability.reml.fit import Fit
+from reliability.reml.surface import Surface, is_irregular, surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +53,25 @@ class Fitted:
             spread = (deviations**2).sum(axis=1) / df
             spread[spread < 1e-20 * fit.scale**2] = 0
             noise = uncertainty.gradient.sum(axis=2) / df
-            strata = strata.with_fixed_term(name, spread, noise, df)
+            strata = strata.with_fixed_term(name, spread, noise, self.effects.deviation_df(groups))
             own = np.maximum(spread - (noise * variances).sum(axis=1), 0)
             variances = np.column_stack([own, variances])
         inflation = self._inflation if self.unit else None
         fixed_term = self.factor[0] if self.factor else None
-        return Components(variances, strata, True, self.merged, inflation, fixed_term)
+        guard = self._guard if is_irregular(fit) else None
+        return Components(variances, strata, True, self.merged, inflation, fixed_term, guard)
 
     @cached_property
     def influence(self) -> dict[str, Floats]:
         assert self.unit is not None
         return robust.influence(self.effects, self.unit)
+
+    @cached_property
+    def _surface(self) -> Surface:
+        return surface(self.fit)
+
+    def _guard(self) -> Surface:
+        return self._surface
 
     def _inflation(self) -> robust.Inflation:
         assert self.unit is not None

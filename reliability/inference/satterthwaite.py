@@ -7,7 +7,7 @@ own strata form the numerator of an F ratio, and the rest, negated, its denomina
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri, fdtrc, fdtri
+from scipy.special import fdtrc, fdtri
 
 from reliability.arrays import Booleans, Floats
 
@@ -44,14 +44,6 @@ class FRatio:
             own, df = parts[:, members], self.df[:, members]
             sides.append((sign * own.sum(axis=1), _pooled_df(own, df)))
         return sides
-
-
-def sum_limits(parts: Floats, df: Floats, tail: float) -> tuple[Floats, Floats]:
-    """Chi-square limits for a sum of strata."""
-    with np.errstate(all="ignore"):
-        pooled = _pooled_df(parts, df)
-    squares = parts.sum(axis=1) * pooled
-    return squares / chdtri(pooled, tail), squares / chdtri(pooled, 1 - tail)
 
 
 def _pooled_df(parts: Floats, df: Floats) -> Floats:

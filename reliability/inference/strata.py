@@ -53,7 +53,7 @@ class Strata:
         """What each stratum adds to a weighted sum of components."""
         return self.vector(weights) @ self.loadings * self.observed
 
-    def with_fixed_term(self, name: str, spread: Floats, noise: Floats, df: float) -> "Strata":
+    def with_fixed_term(self, name: str, spread: Floats, noise: Floats, df: Floats) -> "Strata":
         """Add a component estimated as `spread` less `noise`, a weighted sum of the others."""
         batch, size = self.observed.shape
         loadings = np.zeros((batch, size + 1, size + 1))
@@ -64,17 +64,8 @@ class Strata:
             [name, *self.names],
             loadings,
             np.column_stack([spread, self.observed]),
-            np.column_stack([np.full(batch, df), self.df]),
+            np.column_stack([df, self.df]),
         )
-
-    def noncentral_df(self, name: str) -> Floats:
-        """The df, allowing that fixed effects vary from study to study only by their noise."""
-        index = self.names.index(name)
-        parts, df = self.parts({name: 1}), self.df.copy()
-        with np.errstate(all="ignore"):
-            ratio = np.clip(parts[:, index] / (parts[:, index] - parts.sum(axis=1)), 1, 1e9)
-        df[:, index] *= np.nan_to_num(ratio**2 / (2 * ratio - 1), nan=1)
-        return df
 
     def with_df_divided(self, divisors: Mapping[str, Floats]) -> "Strata":
         df = self.df.copy()

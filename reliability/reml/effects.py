@@ -12,6 +12,9 @@ from reliability.reml.design import FIXED_FACTOR
 from reliability.reml.equations import Equations, Solution
 from reliability.reml.fit import Fit
 
+# Beyond this the df are ample whatever the design, and the dense covariance is costly.
+_MOST_LEVELS_FOR_DF = 300
+
 
 @dataclass(frozen=True)
 class Uncertainty:
@@ -90,6 +93,19 @@ class Effects:
             return at.effect_variances()[:, columns] - 2 * with_mean + of_mean
 
         return groups.centred(self.of_term(FIXED_FACTOR)), self._with_gradient(variances)
+
+    def deviation_df(self, groups: Grouping) -> Floats:
+        """Satterthwaite's df for the noise in the sum of squared deviations.
+
+        It is the number of contrasts on a complete table, and fewer when raters are loosely linked.
+        """
+        layout, size = self.fit.design.layout, len(groups.codes)
+        if size > _MOST_LEVELS_FOR_DF or size == groups.size:
+            return np.full(len(self.fit.scale), max(size - groups.size, 1.0))
+        contrasts = np.zeros((layout.width, size))
+        contrasts[layout.columns[FIXED_FACTOR]] = groups.centred(np.eye(size))
+        covariance = self._equations.covariance(contrasts)
+        return np.einsum("bii->b", covariance) ** 2 / (covariance**2).sum(axis=(1, 2))
 
     def _with_gradient(self, relative: Callable[[Equations], Floats]) -> Uncertainty:
         """Differentiate e x relative(g) by finite differences, forward so that g may be zero."""

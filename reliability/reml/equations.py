@@ -104,6 +104,21 @@ class Equations:
         residuals -= (self.ratios[:, :1] * unit_residuals).take(units.codes, axis=1)
         return Solution(effects, residuals, unit_residuals)
 
+    def penalised_squares(self, scores: Scores) -> Floats:
+        """y'Py for every outcome (rows) at every member of the batch of ratios (columns)."""
+        design = self.design
+        weights, classes = self.shrinkage / design.class_sizes, design.classes
+        by_class = np.stack(
+            [
+                (scores.unit_sums * (classes.codes == index)) @ design.products.sums
+                for index in range(classes.size)
+            ]
+        )
+        sides = transposed(scores.within_products + np.tensordot(weights, by_class, 1))
+        within = (design.units.centred(scores.values) ** 2).sum(axis=1, keepdims=True)
+        between = classes.sums(scores.unit_sums**2) @ weights.T
+        return within + between - np.einsum("pib,pib->bp", sides, self.solve(sides))
+
     def covariance(self, contrasts: Floats) -> Floats:
         """L'KL: the covariance of contrasts of the effects, in units of the residual variance."""
         anchored = (self.design.membership.T @ contrasts) - contrasts[self.design.intercept_column]

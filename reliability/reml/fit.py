@@ -32,6 +32,7 @@ class Fit:
     # The information is taken here. A zero residual variance is replaced by a very small one.
     evaluation: Evaluation
     working_residual: Floats
+    residual_df: float  # with every term fitted as fixed
 
     @property
     def working_variances(self) -> Floats:
@@ -107,6 +108,7 @@ def fit(design: Design, values: Floats) -> Fit:
         optimum.converged,
         at,
         residual * scale**2,
+        look.residual_df,
     )
 
 

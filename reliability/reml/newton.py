@@ -94,9 +94,18 @@ def _newton_step(
     to_bound = np.where(gradient > 0, -position, ceiling - position)
     free = np.abs(gradient) < np.abs(to_bound * diagonal(hessian))
     free |= np.abs(to_bound) > 1
+    step = np.where(free, _free_step(gradient, hessian, free), to_bound)
+    # One that sits at zero may still be pushed outward by the others.
+    while (blocked := free & (position == 0) & (step < 0)).any():
+        free &= ~blocked
+        step = np.where(free, _free_step(gradient, hessian, free), step * ~blocked)
+    step *= _MAX_STEP / np.abs(step).max(axis=1, keepdims=True, initial=_MAX_STEP)
+    return np.nan_to_num(step, copy=False), -np.einsum("bt,bt->b", gradient, step)
+
+
+def _free_step(gradient: Floats, hessian: Floats, free: Booleans) -> Floats:
+    """Newton's step in the free coordinates, with any negative curvature taken as positive."""
     curvature = np.where(free[:, :, None] & free[:, None] & np.isfinite(hessian), hessian, 0)
     values, vectors = np.linalg.eigh(curvature)
     along = np.einsum("btu,bt->bu", vectors, gradient * free) / np.maximum(np.abs(values), 1e-12)
-    step = np.where(free, -np.einsum("btu,bu->bt", vectors, along), to_bound)
-    step *= _MAX_STEP / np.abs(step).max(axis=1, keepdims=True, initial=_MAX_STEP)
-    return np.nan_to_num(step, copy=False), -np.einsum("bt,bt->b", gradient, step)
+    return -np.einsum("btu,bu->bt", vectors, along)

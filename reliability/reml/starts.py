@@ -39,16 +39,29 @@ def first_look(design: Design, scores: Scores) -> FirstLook:
         if own_df < 1e-3:
             raise UsedUpError(name)
     residual_df = float(df - at.ratios[0] @ at.traces[0])
-    if residual_df >= 0.5:
-        residual = at.residual_squares / residual_df
+    residual_df *= residual_df >= 0.5
+    residual = at.residual_squares / max(residual_df, 1)
+    exact = (residual < NEGLIGIBLE) & (residual_df > 0)
+    variances = np.zeros_like(at.squares)
+    ample = residual_df > 0.2 * df
+    if ample or exact.any():
         edge = at.expected_with_residual(df)[0, :-1, -1]
         variances = _solve(design, at.expected[0], at.squares - residual[:, None] * edge)
-        return FirstLook(variances, residual, residual_df, residual < NEGLIGIBLE)
+    if ample:
+        return FirstLook(variances, residual, residual_df, exact)
+    # With few residual df, effects fitted as fixed are mostly noise; moderate weights do better.
     at = evaluate(design, scores, 1 / design.mean_counts[None])
     squares = np.column_stack([at.squares, at.residual_squares])
     estimates = _solve(design, at.expected_with_residual(df)[0], squares)
-    residual = np.maximum(estimates[:, -1], 0.05)
-    return FirstLook(estimates[:, :-1], residual, 0, np.zeros(len(residual), dtype=bool))
+    # A residual that is truly small is better judged by the fixed fit.
+    least = np.minimum(residual, 0.05) if residual_df else 0.05
+    precise = exact | ((residual < 1e-4) & (residual_df > 0))
+    return FirstLook(
+        np.where(exact[:, None], variances, estimates[:, :-1]),
+        np.where(precise, residual, np.maximum(estimates[:, -1], least)),
+        residual_df,
+        exact,
+    )
 
 
 def other_starts(design: Design, look: FirstLook) -> Floats:
