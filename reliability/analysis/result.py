@@ -43,9 +43,9 @@ class Result(ABC):
             return pd.DataFrame(columns=["row", "column", "reason"])
         return self.ratings.excluded_table()
 
+    @abstractmethod
     def report(self) -> Report:
         """Methods and results paragraphs for a manuscript."""
-        raise NotImplementedError
 
     def plots(self) -> dict[str, Plot]:
         """The figures that this result has, by kind, the main one first."""

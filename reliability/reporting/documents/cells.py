@@ -14,7 +14,7 @@ NumberFormat = Callable[[float], str]
 
 # These hold the user's own labels, which are never rounded.
 _LABELS = {"row", "column", "subject", "rater", "occasion", "centre", "cluster", "group"}
-_SCORES = {"mean", "score", "expected"}
+_SCORES = {"mean", "score", "expected", "bias", "repeatability"}
 _FORMATS: dict[str, NumberFormat] = {
     "p": lambda p: p_text(p).removeprefix("p ").removeprefix("= ").replace(" ", ""),
     "share": percent,

@@ -1,6 +1,7 @@
 """What a page, a Word document and a notebook show of a result, in any result's own terms."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from reliability.analysis.result import Result
 
 FOOTER = f"Made with reliability-icc {__version__}"
+_COLUMNS = re.compile(r"^.*\S  +\S.*$", re.MULTILINE)
+_IN_SCORE_UNITS = ("components", "error", "raters", "fixed_effects", "anova")
+_LOGS = "Figures in the score's units are on the scale of natural logarithms."
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,11 @@ class Contents:
         return "".join(self._screen[1:]).strip("\n")
 
     @property
+    def summary_blocks(self) -> list[tuple[str, bool]]:
+        """Each paragraph of the summary, and whether it has columns, which must not wrap."""
+        return [(b, len(_COLUMNS.findall(b)) > 1) for b in self.summary.split("\n\n")]
+
+    @property
     def tables(self) -> list[Display]:
         tables = self.result.tables().items()
         return [self._display(name, table) for name, table in tables if not table.empty]
@@ -63,6 +72,8 @@ class Contents:
 
     def _display(self, name: str, table: pd.DataFrame) -> Display:
         level = self.result.arguments.get("confidence_level")
-        return display(
-            name, table, f"{level_text(level)} CI" if level else "Interval", self.most_rows
-        )
+        interval = f"{level_text(level)} CI" if level else "Interval"
+        shown, ratings = display(name, table, interval, self.most_rows), self.result.ratings
+        if ratings is not None and ratings.transform == "log" and name in _IN_SCORE_UNITS:
+            return replace(shown, footnotes=[_LOGS, *shown.footnotes])
+        return shown

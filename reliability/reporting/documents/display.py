@@ -1,5 +1,6 @@
 """A result's table as a journal would print it: rounded, with intervals joined and footnotes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -23,10 +24,16 @@ _LEGENDS = {
     "discrepant": "Expected is what the subject's other ratings suggest; z is the standardised "
     "residual. All were kept in the analysis.",
 }
-_HEADINGS = {"se": "SE", "occasion": "Visit", "intra_rater": "Intra-rater ICC"}
+_HEADINGS = {
+    "se": "SE",
+    "occasion": "Visit",
+    "intra_rater": "Intra-rater ICC",
+    "repeatability": "Own SEM",
+}
 _HEADINGS |= {symbol: symbol for symbol in ("n", "k", "p", "t", "z", "df", "df1", "df2")}
-_METHODS = {"mls": "modified large-sample (MLS)", "f": "McGraw and Wong's F"}
-_FOOTNOTED = ("scope", "method", "bias_kind")
+_REMARKS = {"mls": "modified large-sample", "f": "McGraw and Wong's F"}
+_REMARKS["predicted"] = "predicted by the model, and so shrunk towards zero"
+_FOOTNOTED = {"scope": "Scope", "method": "Interval method", "bias_kind": "Biases", "note": ""}
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class Column:
     heading: str
     cells: list[str]
     numeric: bool = False
+    limits: bool = False  # the interval of the column before
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,8 @@ def display(name: str, table: pd.DataFrame, interval: str, most_rows: int) -> Di
     if {"model", "definition", "description"} <= set(body):  # the description says the others
         body = body.drop(columns=["model", "definition", "k"], errors="ignore")
     footnotes = [_LEGENDS[name]] if name in _LEGENDS else []
-    footnotes += _footnotes(body, labels[0].cells if labels else None)
+    if labels:
+        footnotes += _footnotes(body, [", ".join(row) for row in Display("", labels, []).rows])
     columns = [*labels, *_columns(name, body, interval, table.index[:most_rows])]
     if len(table) > most_rows:
         footnotes.append(
@@ -72,55 +81,48 @@ def display(name: str, table: pd.DataFrame, interval: str, most_rows: int) -> Di
     return Display(caption, [column for column in columns if any(column.cells)], footnotes)
 
 
-def _footnotes(body: pd.DataFrame, rows: list[str] | None) -> list[str]:
+def _footnotes(body: pd.DataFrame, rows: list[str]) -> Iterator[str]:
     """Take out of `body` the columns of remarks, which would make it too wide for a page."""
-    footnotes = []
-    for name in (*_FOOTNOTED, "note"):
-        if name not in body or rows is None:
-            continue
+    for name in [name for name in _FOOTNOTED if name in body]:
         groups: dict[str, list[str]] = {}
         for row, text in zip(rows, texts(body.pop(name), None), strict=True):
-            if text and text != "overall":
-                groups.setdefault(text, []).append(row)
-        commonest = max(groups, key=lambda text: len(groups[text]), default="")
-        if name != "note" and sum(map(len, groups.values())) == len(rows):
-            groups[commonest] = ["the others"] if len(groups) > 1 else []
-            groups[commonest] = groups.pop(commonest)
+            if text not in ("", "overall", "estimated"):  # these go without saying
+                groups.setdefault(_REMARKS.get(text, text), []).append(row)
         if name == "note":
-            footnotes += [f"{listed(own)}: {text.rstrip('.')}." for text, own in groups.items()]
+            for text, own in groups.items():
+                prefix = "" if text.startswith(listed(own)) else f"{listed(own)}: "
+                yield f"{prefix}{text.rstrip('.')}."
         elif groups:
-            parts = (
-                _METHODS.get(text, text) + (f" for {listed(own)}" if own else "")
-                for text, own in groups.items()
-            )
-            footnotes.append(f"{_heading(name)}: {'; '.join(parts)}.")
-    return footnotes
+            parts = {text: f"{text} for {listed(own)}" for text, own in groups.items()}
+            commonest = max(groups, key=lambda text: len(groups[text]))
+            if sum(map(len, groups.values())) == len(rows) or name == "method":
+                del parts[commonest]
+                parts[commonest] = f"otherwise {commonest}" if parts else commonest
+            yield f"{_FOOTNOTED[name]}: {'; '.join(parts.values())}."
 
 
-def _columns(table: str, body: pd.DataFrame, interval: str, index: pd.Index) -> list[Column]:
-    columns: list[Column] = []
-    owner = next((name for name in ("value", "variance", "estimate") if name in body), "low")
-    limits = {name: _partner(name) for name in body if _partner(name) in body}
+def _columns(table: str, body: pd.DataFrame, interval: str, index: pd.Index) -> Iterator[Column]:
+    """A lower limit and its upper one share a column, and the format of their estimate."""
+    main = next((name for name in ("value", "variance", "estimate") if name in body), "low")
+    highs = {name: _partner(name) for name in body if _partner(name) in body}
     for name, values in body.items():
-        if name in limits.values():
+        if name in highs.values():
             continue
-        basis = (name.removesuffix("_low") if name != "low" else owner) if name in limits else name
-        alike = pd.concat([values, body[limits[name]]]) if name in limits else values
+        basis = name if name not in highs else main if name == "low" else name[: -len("_low")]
+        family = [basis, f"{basis}_low", f"{basis}_high", name, highs.get(name)]
+        alike = pd.concat([body[own] for own in dict.fromkeys(family) if own in body])
         shown = number_format(table, basis, alike)
         cells = _cells(table, values, shown, index)
-        if name in limits:
-            highs = _cells(table, body[limits[name]], shown, index)
-            cells = [
-                f"{a} to {b}" if a and b else a or b for a, b in zip(cells, highs, strict=True)
-            ]
+        if name in highs:
+            pairs = zip(cells, _cells(table, body[highs[name]], shown, index), strict=True)
+            cells = [f"{low} to {high}" if low and high else low or high for low, high in pairs]
         numeric = shown is not None and values.dtype.kind in "fiu"
-        columns.append(Column(interval if name in limits else _heading(name), cells, numeric))
-    return columns
+        yield Column(interval if name in highs else _heading(name), cells, numeric, name in highs)
 
 
 def _cells(table: str, values: pd.Series, shown: NumberFormat | None, index: pd.Index) -> list[str]:
     cells = texts(values, shown)
-    if table != "error":
+    if table != "error" or values.dtype.kind != "f":
         return cells
     pairs = zip(index, cells, texts(values, percent), strict=True)
     return [share if str(row).startswith("CV") else cell for row, cell, share in pairs]

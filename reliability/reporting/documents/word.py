@@ -86,6 +86,8 @@ def _set_styles(styles: Any) -> None:
         spacing.space_before, spacing.space_after = Pt(before), Pt(after)
         spacing.line_spacing = 1.15 if name == "Normal" else 1
     styles["Normal"].font.name, styles["Summary"].font.name = "Arial", "Courier New"
+    for name in ("Title", "Heading 1"):
+        styles[name].element.rPr._remove_rFonts()  # so that they take the body's font
     styles["Caption"].font.bold = False
 
 

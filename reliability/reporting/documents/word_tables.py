@@ -15,8 +15,8 @@ from docx.text.paragraph import Paragraph
 from reliability.reporting.documents.display import Column, Display
 
 TEXT_WIDTH = 476  # points
-_CHARACTER, _PADDING = 4.6, 12  # points
-_LONGEST_UNBROKEN, _MOST_ROWS_TOGETHER = 22, 25
+_PADDING, _WIDEST_UNBROKEN = 12, 100  # points
+_MOST_ROWS_TOGETHER = 25
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -43,34 +43,39 @@ def add_table(document: Document, shown: Display, label: str) -> None:
 
 
 def _page_widths(columns: list[Column]) -> Iterator[list[Column]]:
-    """Split a table that is too wide, repeating its first column."""
-    part = columns[:1]
+    """Split a table that is too wide, repeating its first column. Limits stay by their estimate."""
+    groups: list[list[Column]] = []
     for column in columns[1:]:
-        if (
-            len(part) > 1
-            and sum(_width(c, _LONGEST_UNBROKEN) for c in [*part, column]) > TEXT_WIDTH
-        ):
+        if column.limits and groups:
+            groups[-1].append(column)
+        else:
+            groups.append([column])
+    part = columns[:1]
+    for group in groups:
+        if len(part) > 1 and sum(_width(c, _WIDEST_UNBROKEN) for c in part + group) > TEXT_WIDTH:
             yield part
             part = columns[:1]
-        part.append(column)
+        part = part + group
     yield part
 
 
-def _width(column: Column, longest: int) -> float:
-    """Room for the column's text, of which anything past `longest` characters may wrap."""
-    lengths = (
-        sum(
-            2 if east_asian_width(letter) in "WF" else 1.35 if letter.isupper() else 1.05
-            for letter in text
-        )
-        for text in [*column.cells, *(f"{word} " for word in column.heading.split())]
-    )
-    return _PADDING + _CHARACTER * min(max(lengths), longest)
+def _width(column: Column, widest: float) -> float:
+    """Room in points for the column's text, of which anything past `widest` may wrap."""
+    cells = (sum(map(_letter_width, text)) for text in column.cells)
+    bold = (1.1 * sum(map(_letter_width, word)) for word in column.heading.split())
+    return _PADDING + min(max([*cells, *bold], default=0), widest)
+
+
+def _letter_width(letter: str) -> float:
+    """At least its width in Arial of 8.5 points."""
+    if east_asian_width(letter) in "WF" or letter in "mMW%@":
+        return 8.5
+    return 2.9 if letter in " .,:-()/fijlrtI" else 6.6 if letter.isupper() else 5.0
 
 
 def _add_grid(document: Document, columns: list[Column]) -> None:
-    least = [_width(column, _LONGEST_UNBROKEN) for column in columns]
-    wanted = [_width(column, 90) - own for column, own in zip(columns, least, strict=True)]
+    least = [_width(column, _WIDEST_UNBROKEN) for column in columns]
+    wanted = [_width(column, TEXT_WIDTH) - own for column, own in zip(columns, least, strict=True)]
     granted = min(1, max(TEXT_WIDTH - sum(least), 0) / (sum(wanted) or 1))
     table = document.add_table(0, len(columns))
     table.autofit = False

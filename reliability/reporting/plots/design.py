@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_COLUMNS, _MOST_ROWS, _MOST_NAMED, _MOST_SHADES = 250, 100, 30, 5
+_GAMMA = 0.6  # lifts the faint cells of a sparse design
 
 
 def design_plot(ratings: Ratings, structure: Structure) -> Plot:
@@ -26,7 +27,7 @@ def design_plot(ratings: Ratings, structure: Structure) -> Plot:
         caption = "The design: how many ratings the subjects have."
         return Plot(caption, partial(_draw_counts, ratings), (6.5, 3), informative=varied)
     noun, size = singular(role), structure.sizes[role]
-    caption = f"The design: ratings by subject and {noun}. Like subjects are placed together."
+    caption = f"The design: ratings by subject and {noun}. Subjects are grouped by pattern."
     if structure.sizes["subject"] > _MOST_COLUMNS or size > _MOST_ROWS:
         caption += f" A cell pools neighbours, and shows their mean ratings per subject and {noun}."
     shape = rows_size(size) if size <= _MOST_NAMED else (6.5, 4.5)
@@ -79,7 +80,7 @@ def _pooled(rows: Integers, columns: Integers) -> Floats:
 
 
 def _shade(ax: "Axes", grid: Floats, n_raters: int, n_subjects: int, noun: str) -> None:
-    from matplotlib.colors import LinearSegmentedColormap
+    from matplotlib.colors import LinearSegmentedColormap, PowerNorm
     from matplotlib.patches import Patch
 
     colours = LinearSegmentedColormap.from_list("ratings", [LIGHT_GREY, BLUE])
@@ -88,11 +89,18 @@ def _shade(ax: "Axes", grid: Floats, n_raters: int, n_subjects: int, noun: str) 
     fine = max(grid.shape) > 80
     edges = "none" if fine else "white"
     mesh = ax.pcolormesh(
-        x, y, grid, cmap=colours, vmin=0, edgecolors=edges, lw=0.4, rasterized=fine
+        x,
+        y,
+        grid,
+        cmap=colours,
+        norm=PowerNorm(_GAMMA, vmin=0),
+        edgecolors=edges,
+        lw=0.4,
+        rasterized=fine,
     )
     shades = np.unique(grid)
     if grid.shape == (n_raters, n_subjects) and len(shades) <= _MOST_SHADES:
-        patches = [Patch(color=colours(shade / shades[-1])) for shade in shades]
+        patches = [Patch(color=colour) for colour in mesh.to_rgba(shades)]
         marks.key(ax, patches, [f"{shade:,.0f}" for shade in shades], "Ratings")
     else:
         bar = ax.inset_axes((1.03, 0, 0.025, 1))

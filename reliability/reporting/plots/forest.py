@@ -22,7 +22,8 @@ def forest_plot(estimates: Sequence[Estimate], scale: Scale) -> Plot:
     """The first of `estimates` is the headline."""
     caption = (
         f"Intraclass correlation coefficients (ICC) with {level_text(estimates[0].level)} "
-        f"confidence intervals (CI), over the bands of {scale.source}. The first is the main result."
+        f"confidence intervals (CI), over the bands of {scale.source}. The diamond is the main "
+        "result."
     )
     if any(estimate.low < -1 for estimate in estimates):
         caption += " An arrow marks an interval that runs past the axis."
@@ -46,7 +47,9 @@ def _draw(estimates: Sequence[Estimate], scale: Scale, ax: "Axes") -> None:
         ax.annotate(figures, (1, row), (8, 0), ("axes fraction", "data"), **beside)
     labels = [f"{e.name}\n{textwrap.fill(e.description, 32)}" for e in estimates]
     marks.rows_axis(ax, labels, fontsize=8)
+    ax.tick_params(axis="y", pad=7)
     if lowest:
+        ax.locator_params(axis="x", nbins=5)
         ax.axvline(0, color=GREY, linewidth=0.8, linestyle="--")
     ax.set(xlim=(lowest, 1), xlabel=f"ICC ({level_text(estimates[0].level)} CI)")
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from reliability.coefficients.verdict import Scale
 from reliability.reporting.plots.plot import Plot
 from reliability.reporting.plots.style import BLUE, GREY, LIGHT_GREY
@@ -18,8 +20,8 @@ _MOST_VECTOR_POINTS = 5_000
 def points(ax: "Axes", x: Any, y: Any, total: int, **look: Any) -> Any:
     """Markers that shrink and fade as the figure's `total` of them grows."""
     size = min(max(45 / total**0.45, 1.5), 6.5)
-    look = {"color": BLUE, "marker": "o", "alpha": 0.9 if total < 1_000 else 0.6} | look
-    look.setdefault("markeredgewidth", 0)
+    alpha = 0.9 if total < 1_000 else 0.6
+    look = {"color": BLUE, "marker": "o", "markeredgewidth": 0, "alpha": alpha, **look}
     rasterized = total > _MOST_VECTOR_POINTS
     return ax.plot(x, y, linestyle="none", markersize=size, rasterized=rasterized, **look)[0]
 
@@ -62,18 +64,22 @@ def count_axis(axis: Any) -> None:
 
 def verdict_bands(ax: "Axes", scale: Scale, lowest: float, *, upright: bool) -> None:
     """Shade and name the bands from `lowest` to 1, along the y axis if `upright`."""
-    bands = zip(pairwise([lowest, *scale.limits, 1]), scale.words, strict=True)
     look: dict[str, Any] = {"textcoords": "offset points", "color": GREY, "fontsize": 8}
-    for index, ((start, end), word) in enumerate(bands):
+    edges = pairwise(np.maximum([lowest, *scale.limits, 1], lowest))
+    for index, ((start, end), word) in enumerate(zip(edges, scale.words, strict=True)):
+        if end - start < 1e-9:
+            continue
         if index % 2:
             (ax.axhspan if upright else ax.axvspan)(start, end, color=LIGHT_GREY, lw=0, zorder=0)
         middle = (start + end) / 2
         if upright:
             ax.annotate(word, (1, middle), (4, 0), ("axes fraction", "data"), va="center", **look)
-        else:
-            look |= {"rotation": 90 * (lowest < -0.2), "ha": "center", "va": "bottom"}
-            text = word.replace(" ", "\n")
-            ax.annotate(text, (middle, 1), (0, 3), ("data", "axes fraction"), **look)
+            continue
+        turned = lowest < -0.1
+        # A narrow last band lets its word run into the margin, away from its neighbour.
+        place, side = (start, "left") if start > 0.85 and not turned else (middle, "center")
+        look |= {"rotation": 90 * turned, "ha": side, "va": "bottom"}
+        ax.annotate(word.replace(" ", "\n"), (place, 1), (0, 3), ("data", "axes fraction"), **look)
 
 
 def nothing_to_draw(reason: str) -> Plot:

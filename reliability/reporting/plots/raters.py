@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +25,8 @@ _NAMES = {"agreement": "Absolute agreement", "consistency": "Consistency"}
 
 def raters_plot(result: "CoefficientsResult") -> Plot:
     form, structure = result.study.headline, result.structure
+    if not result.headline.value >= 0:
+        return marks.nothing_to_draw("A negative or undefined ICC cannot be projected to a mean.")
     structure = structure.one_way() if form.model == ONE_WAY else structure
     noun = FACET_NOUNS.get(structure.primary or "", "ratings")
     definitions = ["agreement"] if form.model == ONE_WAY else list(_NAMES)
@@ -43,34 +45,32 @@ def raters_plot(result: "CoefficientsResult") -> Plot:
 def _draw(
     result: "CoefficientsResult", definitions: list[str], noun: str, k: float, ax: "Axes"
 ) -> None:
+    settings, curves = result.study.settings, {}
     counts = range(1, int(np.clip(np.ceil(k) + 2, 10, 20)) + 1)
-    curves = {}
     for definition in definitions:
         with suppress(NotEstimableError):
-            curves[definition] = result.reliability_of_means(definition, counts).T
-    lowest = lowest_shown([limit for _, low, _ in curves.values() for limit in low[:1]])
-    marks.verdict_bands(ax, SCALES[result.study.settings.scale], lowest, upright=True)
-    for index, (definition, (value, low, high)) in enumerate(curves.items()):
+            curves[_NAMES[definition]] = result.reliability_of_means(definition, counts).T
+    lows = [low[0] for _, low, _ in curves.values()]
+    # High curves would be squeezed against the top of an axis that began at zero.
+    lowest = 0.5 if min(lows, default=0) > 0.55 else lowest_shown(lows)
+    marks.verdict_bands(ax, SCALES[settings.scale], lowest, upright=True)
+    for index, (label, (value, low, high)) in enumerate(curves.items()):
         style, colour = ("s--", VERMILION) if index else ("o-", BLUE)
-        value = np.where(value >= lowest, value, np.nan)
-        label = _NAMES[definition]
+        look: dict[str, Any] = {"markersize": 4, "clip_on": False, "zorder": 4 - index}
         ax.plot(
-            counts, value, style, color=colour, ms=4, label=label, clip_on=False, zorder=4 - index
+            counts,
+            np.where(value >= lowest, value, np.nan),
+            style,
+            color=colour,
+            label=label,
+            **look,
         )
         if not index:
-            level = f"{level_text(result.study.settings.confidence_level)} CI"
-            ax.fill_between(
-                counts, np.maximum(low, -2), high, color=BLUE, alpha=0.2, lw=0, label=level
-            )
+            band = ax.fill_between(counts, np.maximum(low, -2), high, color=BLUE, alpha=0.2, lw=0)
+            band.set_label(f"{level_text(settings.confidence_level)} CI")
     if k <= counts[-1]:
         ax.axvline(k, color=GREY, linewidth=1, linestyle=":", label=f"This study ({k:.3g})")
-    ax.legend(
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        ncols=4,
-        frameon=False,
-        fontsize=8.5,
-        columnspacing=1.2,
-    )
+    look = {"ncols": 4, "frameon": False, "fontsize": 8.5, "columnspacing": 1.2}
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), **look)
     ax.set(xlim=(0.7, counts[-1] + 0.3), ylim=(lowest, 1), xticks=counts)
     ax.set(xlabel=f"Number of {noun} averaged", ylabel="ICC of the mean")

@@ -36,8 +36,8 @@ def ratings_plot(ratings: Ratings, structure: Structure) -> Plot:
     return Plot(caption, partial(_draw, ratings, role))
 
 
-def score_label(ratings: Ratings) -> str:
-    return literal(ratings.score_name) if len(ratings.origin.score_columns) == 1 else "Rating"
+def _score_label(ratings: Ratings) -> str:
+    return literal(ratings.score_name, 45) if len(ratings.origin.score_columns) == 1 else "Rating"
 
 
 def _draw(ratings: Ratings, role: str | None, ax: "Axes") -> None:
@@ -63,14 +63,14 @@ def _draw(ratings: Ratings, role: str | None, ax: "Axes") -> None:
     else:
         _marked_points(ax, ratings.factors[role], rows, x, y, singular(role).capitalize())
     _subject_axis(ax, subject, order, len(ranks))
-    ax.set_ylabel(score_label(ratings) + (" (log axis)" if ratings.transform == "log" else ""))
+    ax.set_ylabel(_score_label(ratings) + (" (log axis)" if ratings.transform == "log" else ""))
 
 
 def _marked_points(
     ax: "Axes", factor: Factor, rows: Integers, x: Floats, y: Floats, title: str
 ) -> None:
     # A small step sideways keeps equal ratings from hiding each other.
-    steps = np.linspace(-1, 1, factor.size) * min(0.04 * factor.size, 0.25)
+    steps = np.linspace(-1, 1, factor.size) * min(0.02 * factor.size, 0.2)
     codes, handles = factor.codes[rows], []
     for level, step in enumerate(steps):
         lap, index = divmod(level, len(COLOURS))

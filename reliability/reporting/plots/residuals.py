@@ -10,7 +10,7 @@ from reliability.arrays import Floats
 from reliability.coefficients.checks import Checks
 from reliability.reporting.plots import marks
 from reliability.reporting.plots.plot import Plot
-from reliability.reporting.plots.style import BLUE, GREY, ORANGE, SKY
+from reliability.reporting.plots.style import BLACK, BLUE, GREY, ORANGE, SKY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,11 +43,11 @@ def cloud(ax: "Axes", x: Floats, y: Floats) -> None:
     else:
         from matplotlib.colors import LinearSegmentedColormap, LogNorm
 
-        shades = LinearSegmentedColormap.from_list("density", ["#B5DCF4", SKY, BLUE, "#00263C"])
-        cells = ax.hexbin(x, y, gridsize=(70, 24), mincnt=1, cmap=shades, norm=LogNorm(1), lw=0.1)
+        shades = LinearSegmentedColormap.from_list("density", ["#CDE8F8", SKY, BLUE])
+        cells = ax.hexbin(x, y, gridsize=(70, 24), mincnt=1, cmap=shades, norm=LogNorm(1), lw=0.4)
         bar = ax.inset_axes((1.03, 0, 0.025, 1))
         ax.figure.colorbar(cells, cax=bar, label="Ratings", format="{x:,.0f}").minorticks_off()
-    ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.axhline(0, color=BLACK, linewidth=0.8)
 
 
 def _draw_spread(checks: Checks, ax: "Axes") -> None:
@@ -55,7 +55,7 @@ def _draw_spread(checks: Checks, ax: "Axes") -> None:
     subject = ratings.factors["subject"]
     cloud(ax, subject.means(ratings.scores)[subject.codes[checks.rows]], checks.residuals)
     for limit in (-1.96, 1.96):
-        ax.axhline(limit, color=GREY, linewidth=0.8, linestyle="--")
+        ax.axhline(limit, color=BLACK, linewidth=0.8, linestyle="--")
     scale = " (log scale)" if ratings.transform == "log" else ""
     ax.set(xlabel=f"Subject's mean rating{scale}", ylabel="Standardised residual")
 

@@ -25,7 +25,7 @@ def variance_plot(
         )
         for term in own.index
     ]
-    shares = bool((own["share"] >= 0).all())
+    shares = bool((own["variance"] >= 0).all() and own["variance"].any())
     caption = "Share of the total variance that each source accounts for."
     if not shares:
         caption = "Variance of each source. Shares are not shown, because an estimate is negative."

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from reliability.ratings.ratings import Ratings
 from reliability.ratings.structure import Structure
 from reliability.reporting.design_words import kind_of_study, ratings_each, singular
@@ -70,8 +72,9 @@ def _gaps(structure: Structure, ratings: Ratings, reml: bool) -> Iterator[str]:
     if not listwise and (not structure.complete or ratings.excluded):
         which = "remaining" if ratings.excluded else "available"
         yield f"All {which} ratings were used, and none was imputed."
-        if reml and (ratings.excluded or ratings.factors["subject"].counts.std()):
-            yield "Any gaps were assumed to be missing at random."
+        unequal = structure.facets and np.ptp(ratings.factors["subject"].counts)
+        if reml and (ratings.excluded or unequal):
+            yield "Absent ratings were assumed to be missing at random."
 
 
 def to_add(structure: Structure, ratings: Ratings | None) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from statistics import NormalDist
 from typing import TYPE_CHECKING
 
-from reliability.coefficients.forms import FACET_NOUNS, Form
+from reliability.coefficients.forms import FACET_NOUNS, FIXED, Form
 from reliability.coefficients.study import Study
 from reliability.inference.components import Interval
 from reliability.reporting.design_words import definition_words, term_noun, unit_words
@@ -25,17 +25,23 @@ from reliability.reporting.report import Report
 if TYPE_CHECKING:
     from reliability.analysis.coefficients import CoefficientsResult
 
+_VERDICTS = {
+    "koo-li": "This indicates {} reliability.",
+    "shrout": "This grades reliability as {}.",
+}
 _UNADJUSTED = "This ICC comes from the same ratings as the adjusted one, without the covariates."
+_PLAIN = "For {definition} of {unit}, {name} was {figures}."
+_THESE_ONLY = "For {definition} of {unit}, for these {noun} only, {name} was {figures}."
 # By the name of a form, or else by its scope.
-_COMPANIONS = {
+_STATEMENTS = {
     "ICC(Q,k)": "For ranking subjects by their observed mean ratings, {name} was {figures}.",
     "ICC centre": "The share of the variance that lay between centres was {figures}.",
-    "inter-rater": "For different raters at the same visit, the ICC was {figures}.",
-    "test-retest": "For the same rater at different visits, the ICC was {figures}.",
-    "intra-rater": "For {description}, the ICC was {figures}.",
-    "total": "With differences between centres counted as signal, the ICC was {figures}.",
-    "within centre": "For two ratings made at the same centre, the ICC was {figures}.",
-    "within cluster": "For telling apart the subjects of one cluster, the ICC was {figures}.",
+    "inter-rater": "For different raters at the same visit, {name} was {figures}.",
+    "test-retest": "For the same rater at different visits, {name} was {figures}.",
+    "intra-rater": "For {description}, {name} was {figures}.",
+    "total": "With differences between centres counted as signal, {name} was {figures}.",
+    "within centre": "For two ratings made at the same centre, {name} was {figures}.",
+    "within cluster": "For telling apart the subjects of one cluster, {name} was {figures}.",
 }
 
 
@@ -67,20 +73,27 @@ def _methods(result: "CoefficientsResult", leading: list[Form]) -> Iterator[str]
             f"two-way mixed-effects model, which applies to these {FACET_NOUNS[role]} only, is "
             "reported as well."
         )
+    reported = [*leading, *companion_forms(result)]
+    if result.study.settings.k is None and any(form.k % 1 for form in reported):
+        yield "The number of ratings in a mean is the harmonic mean over subjects."
     if ratings is not None:
         yield sentences.adjustment(ratings) if leading[0].adjusted else _UNADJUSTED
     yield from estimation(result, leading, reml=reml)
-    yield (
-        "The standard error of measurement (SEM) is the square root of the error variance, and "
-        f"the smallest detectable change is {_change_factor(result)} × √2 × SEM."
-    )
-    if "MDC ratio" in result.error_measures:
-        yield "They were transformed back to a coefficient of variation (CV) and a ratio."
+    yield from _error_methods(result)
     yield sentences.SOFTWARE
 
 
-def _change_factor(result: "CoefficientsResult") -> str:
-    return f"{NormalDist().inv_cdf(1 - result.study.settings.tail):.2f}"
+def _error_methods(result: "CoefficientsResult") -> Iterator[str]:
+    factor = NormalDist().inv_cdf(1 - result.study.settings.tail)
+    yield (
+        "The standard error of measurement (SEM) is the square root of the error variance, and "
+        f"the smallest detectable change is {factor:.2f} × √2 × SEM."
+    )
+    if "MDC ratio" in result.error_measures:
+        yield (
+            "The SEM was transformed back to a coefficient of variation (CV), and the smallest "
+            "detectable change to a ratio."
+        )
 
 
 def _coefficients(result: "CoefficientsResult", leading: list[Form]) -> Iterator[str]:
@@ -88,7 +101,7 @@ def _coefficients(result: "CoefficientsResult", leading: list[Form]) -> Iterator
         yield from _leading(result, form)
     for form in companion_forms(result):
         if form not in leading and not math.isnan(result.estimate(form).value):
-            yield _companion(result, form)
+            yield _statement(result, form)
 
 
 def _leading(result: "CoefficientsResult", form: Form) -> Iterator[str]:
@@ -96,14 +109,9 @@ def _leading(result: "CoefficientsResult", form: Form) -> Iterator[str]:
     if math.isnan(found.value):
         yield f"{form.name} could not be estimated. {found.note}"
         return
-    adjusted = form.adjusted and not all(other.adjusted for other in study.forms)
-    verdict = f", which indicates {result.verdict_of(found)} reliability"
-    if result.verdict_of(found).startswith("virtually"):
-        verdict = f", which grades reliability as {result.verdict_of(found)}"
-    yield (
-        f"{'After adjustment, ' if adjusted else ''}{form.name} ({form.description}) was "
-        f"{_figures(result, form)}{'' if form.definition == 'share' else verdict}."
-    )
+    yield _statement(result, form, named=True)
+    if form.definition != "share":
+        yield _VERDICTS[study.settings.scale].format(result.verdict_of(found))
     if study.settings.test_value and found.test:
         yield f"The test of an ICC above {found.test.null:g} gave {f_test(found.test)}."
     doubtful = isinstance(study, Study) and (
@@ -117,16 +125,24 @@ def _leading(result: "CoefficientsResult", form: Form) -> Iterator[str]:
         )
 
 
-def _companion(result: "CoefficientsResult", form: Form) -> str:
+def _statement(result: "CoefficientsResult", form: Form, *, named: bool = False) -> str:
+    """`named` is for a headline, which always carries its code and says if it is adjusted."""
     figures = _figures(result, form)
-    if not form.adjusted:
+    if not form.adjusted and not named:
         return f"Without adjustment, the ICC from the same ratings was {figures}."
-    template = _COMPANIONS.get(form.name) or (
-        form.name.endswith(form.scope) and _COMPANIONS.get(form.scope)
+    plain = form.name.removesuffix(" unadjusted")
+    key = form.scope if plain.endswith(form.scope) else plain
+    template = _STATEMENTS.get(key, _THESE_ONLY if named and form.model == FIXED else _PLAIN)
+    adjusted = form.adjusted and not all(other.adjusted for other in result.study.forms)
+    name = form.name if form.name.startswith("ICC") else f"the {form.name} ICC"
+    return template.format(
+        name=f"the adjusted {name.removeprefix('the ')}" if named and adjusted else name,
+        noun=FACET_NOUNS.get(result.structure.primary or ""),
+        description=form.description,
+        definition=definition_words(form),
+        unit=unit_words(form),
+        figures=figures,
     )
-    if template:
-        return template.format(name=form.name, description=form.description, figures=figures)
-    return f"For {definition_words(form)} of {unit_words(form)}, {form.name} was {figures}."
 
 
 def _figures(result: "CoefficientsResult", form: Form) -> str:

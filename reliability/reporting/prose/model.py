@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reliability.coefficients.forms import FACET_NOUNS, FIXED, ONE_WAY, RANDOM, Form
 from reliability.coefficients.verdict import SCALES, Scale
+from reliability.inference.components import Components
 from reliability.reporting.design_words import definition_words, spss_options, term_noun, unit_words
 from reliability.reporting.numbers import level_text
 from reliability.words import listed
@@ -49,37 +50,42 @@ def model(result: "CoefficientsResult", form: Form) -> Iterator[str]:
             f"The intraclass correlation coefficient (ICC) was {form.name} ({form.description}), "
             f"for {unit} in a {_MODELS[form.model]} model."
         )
-    if form.average and result.study.settings.k is None and not float(form.k).is_integer():
-        yield "That number of ratings is the harmonic mean over subjects."
     extended = len(structure.sizes) > 1 + bool(structure.facets) or structure.replicated
     if options:
         nearest = "The nearest options in SPSS are" if extended else "In SPSS's terms this is"
         yield f"{nearest} “{options}”."
     if form.model != ONE_WAY:
         yield _POPULATIONS[form.model].format(FACET_NOUNS[structure.facets[0]])
-    if extended:
-        yield from _extension(result, form)
-
-
-def _extension(result: "CoefficientsResult", form: Form) -> Iterator[str]:
     components = result.study.components(form)
-    present = [*components.names, *components.merged]
-    signal, error = (
-        listed(term_noun(term) for term in side if term in present)
-        for side in (form.ratio.signal, form.ratio.error)
-    )
-    yield (
-        f"The model was extended to this design, with variance components for "
-        f"{listed(map(term_noun, sorted(components.names, key=lambda name: name != 'subject')))}."
-    )
+    if extended:
+        yield from _extension(components, form)
     for term, host in components.merged.items():
         if host in components.names:
             yield (
                 f"The variance for {term_noun(term)} could not be separated from that for "
                 f"{term_noun(host)}, and is included in it."
             )
-    yield f"Variance for {signal} counted as signal, and variance for {error} as error."
-    yield _SCOPES.get(form.scope, "")
+
+
+def _extension(components: Components, form: Form) -> Iterator[str]:
+    names = sorted(components.names, key=lambda name: name != "subject")
+    signal, error = (
+        [term for term in side if term in names or term in components.merged]
+        for side in (form.ratio.signal, form.ratio.error)
+    )
+    errors = listed(map(term_noun, error))
+    if len(error) > 3 and {*signal, *error} >= set(names):
+        errors = "all the other components"
+    yield (
+        "The model was extended to this design, with variance components for "
+        f"{listed(map(term_noun, names))}."
+    )
+    yield (
+        f"Variance for {listed(map(term_noun, signal))} counted as signal, and variance for "
+        f"{errors} as error."
+    )
+    if form.definition != "share":
+        yield _SCOPES.get(form.scope, "")
 
 
 def estimation(result: "CoefficientsResult", leading: list[Form], *, reml: bool) -> Iterator[str]:

@@ -21,9 +21,12 @@ def exclusions(ratings: Ratings) -> str:
     counts = {reason: len(lost) for reason, lost in ratings.excluded.items()}
     if not (total := sum(counts.values())):
         return ""
-    reasons = listed(f"{n:,} {_REASONS.get(why, f'with {why}')}" for why, n in counts.items())
+    reasons = {_REASONS.get(why, f"with {why}"): count for why, count in counts.items()}
+    opening = f"Of {len(ratings) + total:,} entries in the data, {total:,}"
     verb = "was" if total == 1 else "were"
-    return f"Of {len(ratings) + total:,} entries in the data, {total:,} {verb} left out: {reasons}."
+    if len(reasons) == 1:
+        return f"{opening} {min(reasons)} {verb} left out."
+    return f"{opening} {verb} left out: {listed(f'{n:,} {why}' for why, n in reasons.items())}."
 
 
 def transformation(ratings: Ratings) -> str:
@@ -47,7 +50,7 @@ def with_interval(figures: Iterable[float], level: float, shown: Callable[[float
 def shares(components: pd.DataFrame, words: Callable[[str], str]) -> str:
     """Shares mean nothing once a variance is negative, so the variances are given instead."""
     own = components.dropna(subset="variance")
-    if (own["share"] >= 0).all():
+    if (own["variance"] >= 0).all() and own["variance"].any():
         parts = (f"{percent(share)} for {words(term)}" for term, share in own["share"].items())
         return f"The shares of the total variance were {listed(parts)}."
     parts = (f"{measure(size)} for {words(term)}" for term, size in own["variance"].items())
