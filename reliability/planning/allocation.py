@@ -1,0 +1,129 @@
+"""Counts or names of subjects, raters and centres, to a table of who rates whom."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reliability.errors import RatingsError, TooLargeError
+from reliability.planning.blocks import balanced_blocks, subjects_to_link
+from reliability.planning.limits import whole
+from reliability.words import counted, listed
+
+MOST_RATINGS, MOST_RATERS, MOST_CENTRES = 1_000_000, 2_000, 1_000
+
+Members = int | Iterable[Any]  # a count, or names
+ByCentre = Members | Mapping[Any, Members]
+
+
+def allocate(
+    subjects: ByCentre,
+    raters: ByCentre,
+    per_subject: int | None,
+    centres: Members | None,
+    local_raters: bool,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """A row for each rating. Without `per_subject`, every rater of a pool sees every subject."""
+    sites = _centres(centres, subjects, raters)
+    local = local_raters or isinstance(raters, Mapping)
+    if local and sites == [None]:
+        raise RatingsError("local_raters=True gives each centre its own raters. Pass centres= too.")
+    groups = _by_centre("subjects", subjects, sites, MOST_RATINGS // 2)
+    pools = _by_centre("raters", raters, sites if local else [None], MOST_RATERS)
+    if per_subject is not None:
+        per_subject = whole("raters_per_subject", per_subject, 2, MOST_RATERS)
+    teams = [{site: groups[site]} for site in sites] if local else [groups]
+    ks = [per_subject or len(pool) for pool in pools.values()]
+    n_ratings = sum(k * len(g) for k, team in zip(ks, teams, strict=True) for g in team.values())
+    if n_ratings > MOST_RATINGS:
+        raise TooLargeError(
+            f"This design has {n_ratings:,} ratings; the limit is {MOST_RATINGS:,}. Lower "
+            "subjects= or raters_per_subject=."
+        )
+    parts = [_table(*own, rng) for own in zip(teams, pools.items(), ks, strict=True)]
+    table = pd.concat(parts, ignore_index=True).infer_objects()
+    return table.drop(columns="centre") if sites == [None] else table
+
+
+def _table(
+    groups: Mapping[Any, Sequence[Any]],
+    site_and_pool: tuple[Any, Sequence[Any]],
+    k: int,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    site, pool = site_and_pool
+    sizes = [len(group) for group in groups.values()]
+    where = "" if site is None else f" at centre {site!r}"
+    if len(pool) < max(k, 2):
+        raise RatingsError(
+            f"Each subject needs {max(k, 2)} raters, but raters= gives {len(pool)}{where}. "
+            + ("Add raters, or lower raters_per_subject=." if len(pool) > 1 else "Add raters.")
+        )
+    if sum(sizes) < (fewest := subjects_to_link(len(pool), k)):
+        raise RatingsError(
+            f"{counted(sum(sizes), 'subject')} with {k} raters each cannot link {len(pool):,} "
+            f"raters{where}; that takes {fewest:,} subjects. Raise subjects= or "
+            "raters_per_subject=, or use fewer raters."
+        )
+    subjects = [subject for group in groups.values() for subject in group]
+    return pd.DataFrame(
+        {
+            "centre": _array(list(groups)).repeat(sizes).repeat(k),
+            "subject": _array(subjects).repeat(k),
+            "rater": _array(pool)[balanced_blocks(sizes, len(pool), k, rng).ravel()],
+        }
+    )
+
+
+def _centres(centres: Members | None, subjects: ByCentre, raters: ByCentre) -> list[Any]:
+    named = [list(given) for given in (subjects, raters) if isinstance(given, Mapping)]
+    given = [_names("centres", own, MOST_CENTRES) for own in [*named, centres] if own is not None]
+    for other in given[1:]:
+        if set(other) != set(given[0]):
+            raise RatingsError(
+                f"The centres are given as both {listed(given[0], most=6)}, and "
+                f"{listed(other, most=6)}. Name the same ones in subjects=, raters= and centres=."
+            )
+    return given[0] if given else [None]
+
+
+def _by_centre(argument: str, given: ByCentre, sites: list[Any], most: int) -> dict[Any, list[Any]]:
+    """A mapping gives each centre its own; anything else is shared out in order."""
+    if isinstance(given, Mapping):
+        groups, total = {}, 0
+        for site in sites:
+            groups[site] = _names(argument, given[site], most, first=total + 1)
+            total += len(groups[site])
+            whole(argument, total, 1, most)
+        return groups
+    names = _names(argument, given, most)
+    if len(names) < len(sites):
+        raise RatingsError(
+            f"{argument}= gives {len(names):,}, too few for {len(sites):,} centres. Give the "
+            "total over all centres."
+        )
+    shares = np.array_split(_array(names), len(sites))
+    return {site: list(share) for site, share in zip(sites, shares, strict=True)}
+
+
+def _names(argument: str, given: Any, most: int, first: int = 1) -> list[Any]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return list(range(first, first + whole(argument, given, 1, most)))
+    if isinstance(given, pd.DataFrame):
+        raise RatingsError(f"{argument}= takes one column of names, not a whole DataFrame.")
+    names = sorted(given, key=str) if isinstance(given, set | frozenset) else list(given)
+    if not 1 <= len(names) <= most:
+        raise RatingsError(f"{argument}= has {len(names):,} names; it takes 1 to {most:,}.")
+    for place, name in enumerate(names, start=1):
+        if not pd.api.types.is_scalar(name) or pd.isna(name) or not str(name).strip():
+            raise RatingsError(f"Name {place:,} in {argument}= is {name!r}. Give a text or number.")
+    if twice := [name for name, count in Counter(map(str, names)).items() if count > 1]:
+        raise RatingsError(f"{argument}= repeats {listed(twice, most=5)}. Give each name once.")
+    return names
+
+
+def _array(names: Sequence[Any]) -> np.ndarray:
+    return np.fromiter(names, dtype=object, count=len(names))

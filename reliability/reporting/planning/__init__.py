@@ -1,0 +1,1 @@
+"""Summaries of plans, and their sentences for a protocol."""

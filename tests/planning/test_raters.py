@@ -1,0 +1,81 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import reliability as rel
+from tests import studies
+
+
+def test_spearman_brown_takes_numbers_and_arrays():
+    assert rel.spearman_brown(0.5, 4) == 0.8
+    assert type(rel.spearman_brown(0.5, 4)) is float
+    assert rel.spearman_brown(0.8, 1 / 4) == pytest.approx(0.5)
+    assert rel.spearman_brown([[0.5], [0.2]], [1, 4]).tolist() == [[0.5, 0.8], [0.2, 0.5]]
+    by_name = rel.spearman_brown(pd.Series({"a": 0.5, "b": np.nan}), 4)
+    assert by_name["a"] == 0.8 and np.isnan(by_name["b"])
+
+
+def test_spearman_brown_of_an_estimate_is_the_coefficient_of_the_mean():
+    result = rel.icc(studies.JUDGES)
+    found, wanted = rel.spearman_brown(result["ICC(A,1)"], 4), result["ICC(A,k)"]
+    assert found.name == wanted.name
+    assert (found.value, found.low, found.high) == pytest.approx(
+        (wanted.value, wanted.low, wanted.high)
+    )
+
+
+@pytest.mark.parametrize(
+    "icc, k",
+    [(1.2, 2), (-0.6, 3), (math.nan, 2), (0.5, 0), ("a", 2), (None, 2), ([0, 1], [1, 2, 3])],
+)
+def test_spearman_brown_refuses_nonsense(icc, k):
+    with pytest.raises(rel.RatingsError):
+        rel.spearman_brown(icc, k)
+
+
+def test_raters_needed_agrees_with_exact_arithmetic():
+    assert rel.raters_needed(0.5, target=0.8) == 4
+    assert rel.raters_needed(1, target=0.8) == 1
+    for single in (Fraction(i, 100) for i in range(1, 100)):
+        for target in (Fraction(i, 100) for i in (50, 70, 75, 80, 90, 95, 99)):
+            exact = math.ceil(target * (1 - single) / (single * (1 - target)))
+            assert rel.raters_needed(float(single), float(target)) == exact
+
+
+@given(st.floats(0.01, 0.99), st.floats(0.01, 0.99))
+def test_the_number_is_the_smallest_that_reaches_the_target(single, target):
+    needed = rel.raters_needed(single, target)
+    assert rel.spearman_brown(single, needed) >= target - 1e-10
+    assert needed == 1 or rel.spearman_brown(single, needed - 1) < target
+
+
+@pytest.mark.parametrize("form", ["ICC(A,1)", "ICC(A,k)", "ICC(3,k)"])
+def test_a_pilot_gives_the_size_whose_projected_lower_limit_reaches_the_target(form):
+    pilot = rel.icc(studies.table(1), form=form)
+    needed = rel.raters_needed(pilot, target=0.95)
+    column = "G_low" if form == "ICC(3,k)" else "Phi_low"
+    below, enough = pilot.project(raters=[needed - 1, int(needed)])[column]
+    assert below < 0.95 <= enough
+    assert rel.raters_needed(needed.pilot, target=0.95) == needed > needed.at_estimate
+
+
+def test_a_lower_limit_of_zero_gets_a_plain_answer():
+    pilot = rel.icc(studies.table(3, n=6, k=2, sds=(0.8, 0, 1)))
+    assert pilot.headline.low == 0
+    with pytest.raises(rel.RatingsError, match=r"No number of raters.*larger pilot"):
+        rel.raters_needed(pilot)
+    with pytest.raises(rel.RatingsError, match="No number of raters"):
+        rel.raters_needed(0)
+
+
+def test_pilots_that_the_formula_would_flatter_are_refused():
+    with pytest.raises(rel.RatingsError, match="already the reliability of a mean"):
+        rel.raters_needed(rel.icc(studies.JUDGES)["ICC(A,k)"])
+    visits = studies.factorial(1, {"subject": 10, "rater": 3, "visit": 2}, {"subject": 3})
+    with pytest.raises(rel.RatingsError, match="project"):
+        rel.raters_needed(rel.icc(visits, **studies.LONG, occasion="visit"))

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+import reliability as rel
+from tests import studies
+
+VARIANCES = {"subject": 6, "rater": 1, "residual": 3}
+DESIGN = {"subjects": 40, "raters": 6, "raters_per_subject": 2, "variances": VARIANCES}
+
+
+def test_a_one_way_design_gives_the_exact_figures():
+    plan = rel.subjects_needed(0.6, 3, minimum=0.4, power=0.8)
+    row = rel.simulate_design(
+        subjects=plan, raters_per_subject=3, variances=VARIANCES, minimum=0.4, simulations=4000
+    ).table.iloc[0]
+    exact = plan.goal.study(int(plan))
+    assert abs(row["power"] - plan.achieved) < 3 * row["power_se"]
+    assert abs(row["assurance"] - exact.power(0.4, 0.025)) < 3 * row["assurance_se"]
+    assert abs(row["width"] - exact.widths(0.025).mean()) < 3 * row["width_se"]
+    assert row["power_se"] == pytest.approx((row["power"] * (1 - row["power"]) / 3999) ** 0.5)
+
+
+def test_it_matches_icc_on_one_study_at_a_time():
+    rng, table, widths = np.random.default_rng(1), rel.allocate_raters(40, 6), []
+    for _ in range(100):
+        scores = rng.normal(0, 6**0.5, 41)[table["subject"]] + rng.normal(size=7)[table["rater"]]
+        data = table.assign(score=scores + rng.normal(0, 3**0.5, 80))[rng.random(80) >= 0.2]
+        found = rel.icc(data, **studies.LONG).headline
+        widths.append(found.high - found.low)
+    row = rel.simulate_design(**DESIGN, gaps=0.2, simulations=400).table.iloc[0]
+    error = np.hypot(row["width_se"], np.std(widths) / 10)
+    assert abs(row["width"] - np.mean(widths)) < 3 * error
+    assert rel.simulate_design(**DESIGN, simulations=400).width < row["width"] - 3 * error
+
+
+@pytest.mark.parametrize(
+    "design, extra, truth",
+    [
+        ({"form": "ICC(C,k)"}, {}, 6 / 7.5),
+        ({"form": "ICC(A,1) fixed"}, {}, 0.6),
+        ({}, {"subject:rater": 2}, 0.5),
+        ({"replicates": 2, "form": "intra-rater"}, {"subject:rater": 2}, 0.75),
+        ({"centres": 4}, {"centre": 5, "centre:rater": 2}, 0.5),
+        ({"centres": 2, "local_raters": True}, {"centre": 5}, 0.6),
+    ],
+)
+def test_estimates_centre_on_the_true_value(design, extra, truth):
+    arguments = DESIGN | design | {"subjects": 120, "variances": VARIANCES | extra}
+    row = rel.simulate_design(**arguments, simulations=200).table.iloc[0]
+    assert row["icc"] == pytest.approx(truth)
+    assert row["estimate"] == pytest.approx(truth, abs=0.02)  # 3 errors, and a small bias
+    assert row["coverage"] > 0.9
+
+
+def test_a_pilot_supplies_variances_and_form():
+    pilot = rel.icc(studies.table(1), form="ICC(C,1)")
+    design = {"subjects": [60, 30], "raters": 4, "simulations": 50}
+    found = rel.simulate_design(pilot, **design)
+    same = rel.simulate_design(variances=pilot.components["variance"], form="ICC(C,1)", **design)
+    assert found.table.equals(same.table)
+    assert found.table["icc"].tolist() == pytest.approx([pilot.headline.value] * 2)
+    assert found.width[60] < found.width[30]
+    assert not found.table.equals(rel.simulate_design(pilot, **design, rng=1).table)
+    with pytest.raises(rel.RatingsError, match="centre variance, which the pilot lacks"):
+        rel.simulate_design(pilot, **design, centres=2)
+
+
+def test_studies_that_cannot_be_analysed_are_counted():
+    found = rel.simulate_design(subjects=4, raters=2, variances=VARIANCES, gaps=0.6, simulations=20)
+    failed = found.table["failed"].iloc[0]
+    assert failed > 0 and found.power <= 1 - failed / 20
+    assert f"{failed} of 20" in found.notes[0] and found.notes[0] in found.report()
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ({"variances": None}, "subject, rater and residual"),
+        ({"variances": VARIANCES | {"raters": 1}}, "Did you mean 'rater'"),
+        ({"variances": VARIANCES | {"rater": -1}}, "0 or more"),
+        ({"variances": VARIANCES | {"residual": 0}}, "above 0"),
+        ({"variances": VARIANCES | {"centre": 1}}, "centres="),
+        ({"form": "ICC(Z,1)"}, "has no"),
+        ({"gaps": 10}, "gaps=10"),
+        ({"subjects": []}, "subjects="),
+        ({"subjects": 5000, "simulations": 10**6}, "at most"),
+        ({"pilot": 0.8}, "result of icc"),
+    ],
+)
+def test_bad_designs(arguments, message):
+    with pytest.raises(rel.RatingsError, match=message):
+        rel.simulate_design(**DESIGN | arguments)
