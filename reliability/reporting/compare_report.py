@@ -1,0 +1,65 @@
+"""Methods and results paragraphs for a comparison of groups."""
+
+from typing import TYPE_CHECKING
+
+from reliability.reporting import design_words, text
+from reliability.reporting.compare_summary import limits_text, pairing_text, scope_text
+from reliability.reporting.numbers import coefficient, interval_text, level_text, p_text
+from reliability.reporting.prose.sentences import SOFTWARE, paragraph
+from reliability.reporting.report import Report
+from reliability.words import counted, listed
+
+if TYPE_CHECKING:
+    from reliability.analysis.compare import ComparisonResult
+
+
+def report(result: "ComparisonResult") -> Report:
+    to_add = ["How subjects came to be in each group, and whether the comparison was planned."]
+    if result.paired:
+        to_add.append("The order of the conditions, and whether raters saw their earlier scores.")
+    return Report(_methods(result), _results(result), to_add)
+
+
+def _methods(result: "ComparisonResult") -> str:
+    first, form = result.first, result.form
+    sentences = [
+        f"The intraclass correlation of {text.score_text(first.ratings)}, {form.name} "
+        f"({form.description}), was estimated by restricted maximum likelihood for each level of "
+        f"{result.by.column}, and compared in {pairing_text(result)}."
+    ]
+    if form.adjusted and (terms := list(first.ratings.fixed.term_columns())):
+        sentences.append(f"Each group was adjusted for {listed(terms)}.")
+    sentences.append(
+        "The confidence interval for a difference was built from each group's limits by the method "
+        "of variance estimates recovery, and the two-sided p-value by inverting that interval."
+    )
+    if first.headline.method == "robust":
+        sentences.append("Those limits allowed for scores that are not normally distributed.")
+    if result.paired:
+        sentences.append("The correlation of the paired estimates was found by the jackknife.")
+    sentences.append(scope_text(result))
+    if len(result.groups) > 2:
+        sentences.append("P-values were adjusted by Holm's method; intervals were not adjusted.")
+    return paragraph([*sentences, SOFTWARE])
+
+
+def _results(result: "ComparisonResult") -> str:
+    level = level_text(result.first.headline.level)
+    sentences = [
+        f"For '{label}' ({design_words.counts_text(group.structure)}; "
+        f"{text.used_text(group.ratings)}), {result.form.name} was "
+        f"{coefficient(group.headline.value)} ({level} CI {interval_text(group.headline)})."
+        for label, group in result.groups.items()
+    ]
+    if ungrouped := int((result.by.codes < 0).sum()):
+        sentences.append(f"We left out {counted(ungrouped, 'row')} with no {result.by.column}.")
+    for row in result.table.reset_index().to_dict("records"):
+        figures = [f"{level} CI {limits_text(row)}"]
+        figures.append("adjusted " * (len(result.groups) > 2) + p_text(row["p_adjusted"]))
+        if result.sampled_roles:
+            figures.append(f"cautious interval {limits_text(row, 'cautious_')}")
+        sentences.append(
+            f"The difference, '{row['group']}' minus '{row['minus']}', was "
+            f"{coefficient(row['difference'])} ({'; '.join(figures)})."
+        )
+    return paragraph(sentences)
