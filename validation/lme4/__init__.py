@@ -1,0 +1,1 @@
+"""Random designs fitted by lme4 and lmerTest, as reference values for the REML engine."""
