@@ -145,6 +145,11 @@ def test_long_tables_are_cut_with_a_count(extension, tmp_path):
     assert pictures == 0
 
 
+def test_categories_named_like_statistics_stay_categories():
+    counts = pd.DataFrame([[7, 1, 0]], columns=["low", "high", "note"])
+    assert html_tables(Bare(counts)._repr_html_()) == [[["low", "high", "note"], ["7", "1", "0"]]]
+
+
 def test_a_full_sheet_says_what_was_cut(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MOST_ROWS", 3)
     save_table(pd.DataFrame({"n": range(5)}), tmp_path / "a.xlsx", protected=None)

@@ -13,7 +13,7 @@ from reliability.reporting.numbers import coefficient, df_text, measure, p_text,
 NumberFormat = Callable[[float], str]
 
 # These hold the user's own labels, which are never rounded.
-_LABELS = {"row", "column", "subject", "rater", "occasion", "centre", "cluster", "group"}
+_LABELS = {"row", "column", "subject", "rater", "occasion", "centre", "cluster", "group", "minus"}
 _SCORES = {"mean", "score", "expected", "bias", "repeatability"}
 _FORMATS: dict[str, NumberFormat] = {
     "p": lambda p: p_text(p).removeprefix("p ").removeprefix("= ").replace(" ", ""),
@@ -32,6 +32,7 @@ def texts(values: pd.Series, shown: NumberFormat | None) -> list[str]:
 def number_format(table: str, column: str, values: pd.Series) -> NumberFormat | None:
     if column in _LABELS:
         return None
+    column = "p" if column.startswith("p_") else column
     if column in _FORMATS:
         return _FORMATS[column]
     if (table, column) == ("coefficients", "value"):

@@ -13,7 +13,6 @@ from reliability.words import listed
 _CAPTIONS = {
     "components": "Variance components",
     "error": "Measurement error",
-    "raters": "Mean and bias of each {}",
     "discrepant": "The most discrepant ratings",
     "anova": "Analysis of variance",
     "excluded": "Excluded rows",
@@ -31,6 +30,7 @@ _HEADINGS = {
     "repeatability": "Own SEM",
 }
 _HEADINGS |= {symbol: symbol for symbol in ("n", "k", "p", "t", "z", "df", "df1", "df2")}
+_ACRONYMS = {"se", "sd", "sem", "mdc", "cv", "icc"}
 _REMARKS = {"mls": "modified large-sample", "f": "McGraw and Wong's F"}
 _REMARKS["predicted"] = "predicted by the model, and so shrunk towards zero"
 _FOOTNOTED = {"scope": "Scope", "method": "Interval method", "bias_kind": "Biases", "note": ""}
@@ -58,27 +58,40 @@ class Display:
 def display(name: str, table: pd.DataFrame, interval: str, most_rows: int) -> Display:
     """`interval` is what to call a pair of limits, such as "95% CI"."""
     shown = records.flat(table.iloc[:most_rows])
-    n_labels = shown.shape[1] - table.shape[1]
-    labels = [
-        Column(_heading(str(title)), texts(values, None))
-        for title, values in shown.iloc[:, :n_labels].items()
-    ]
-    body = shown.iloc[:, n_labels:].rename(columns=str)
-    if {"model", "definition", "description"} <= set(body):  # the description says the others
-        body = body.drop(columns=["model", "definition", "k"], errors="ignore")
     footnotes = [_LEGENDS[name]] if name in _LEGENDS else []
-    if labels:
-        footnotes += _footnotes(body, [", ".join(row) for row in Display("", labels, []).rows])
-    columns = [*labels, *_columns(name, body, interval, table.index[:most_rows])]
+    if table.columns.name is not None or all(dtype.kind in "iu" for dtype in table.dtypes):
+        # A cross-tabulation is headed by the user's categories, which may well be "low" and "high".
+        columns = [
+            Column(str(title), texts(values, None), values.dtype.kind in "fiu")
+            for title, values in shown.items()
+        ]
+    else:
+        columns, remarks = _statistics(name, shown, shown.shape[1] - table.shape[1], interval)
+        footnotes += remarks
     if len(table) > most_rows:
         footnotes.append(
             f"Only the first {most_rows:,} of {len(table):,} rows are shown. "
             "Save as .xlsx or .json for all of them."
         )
     caption = _CAPTIONS.get(name, _heading(name))
-    if "{}" in caption:
-        caption = caption.format(labels[0].heading.lower()) if "bias" in body else _heading(name)
-    return Display(caption, [column for column in columns if any(column.cells)], footnotes)
+    if name == "raters" and "bias" in table:
+        caption = f"Mean and bias of each {columns[0].heading.lower()}"
+    return Display(caption, [c for c in columns if any(c.cells)] or columns, footnotes)
+
+
+def _statistics(
+    name: str, shown: pd.DataFrame, n_labels: int, interval: str
+) -> tuple[list[Column], list[str]]:
+    labels = [
+        Column(_heading(str(title)), texts(values, None))
+        for title, values in shown.iloc[:, :n_labels].items()
+    ]
+    rows = [", ".join(row) for row in zip(*(label.cells for label in labels), strict=True)]
+    body = shown.iloc[:, n_labels:].rename(columns=str)
+    if {"model", "definition", "description"} <= set(body):  # the description says the others
+        body = body.drop(columns=["model", "definition", "k"], errors="ignore")
+    footnotes = list(_footnotes(body, rows)) if rows else []
+    return [*labels, *_columns(name, body, interval, rows)], footnotes
 
 
 def _footnotes(body: pd.DataFrame, rows: list[str]) -> Iterator[str]:
@@ -101,7 +114,7 @@ def _footnotes(body: pd.DataFrame, rows: list[str]) -> Iterator[str]:
             yield f"{_FOOTNOTED[name]}: {'; '.join(parts.values())}."
 
 
-def _columns(table: str, body: pd.DataFrame, interval: str, index: pd.Index) -> Iterator[Column]:
+def _columns(table: str, body: pd.DataFrame, interval: str, rows: list[str]) -> Iterator[Column]:
     """A lower limit and its upper one share a column, and the format of their estimate."""
     main = next((name for name in ("value", "variance", "estimate") if name in body), "low")
     highs = {name: _partner(name) for name in body if _partner(name) in body}
@@ -112,20 +125,23 @@ def _columns(table: str, body: pd.DataFrame, interval: str, index: pd.Index) -> 
         family = [basis, f"{basis}_low", f"{basis}_high", name, highs.get(name)]
         alike = pd.concat([body[own] for own in dict.fromkeys(family) if own in body])
         shown = number_format(table, basis, alike)
-        cells = _cells(table, values, shown, index)
+        cells = _cells(table, values, shown, rows)
         if name in highs:
-            pairs = zip(cells, _cells(table, body[highs[name]], shown, index), strict=True)
+            pairs = zip(cells, _cells(table, body[highs[name]], shown, rows), strict=True)
             cells = [f"{low} to {high}" if low and high else low or high for low, high in pairs]
         numeric = shown is not None and values.dtype.kind in "fiu"
-        yield Column(interval if name in highs else _heading(name), cells, numeric, name in highs)
+        title = interval if name in highs else _heading(name)
+        if name in highs and name != "low" and basis not in body:
+            title = f"{_heading(basis)} {interval}"
+        yield Column(title, cells, numeric, name in highs)
 
 
-def _cells(table: str, values: pd.Series, shown: NumberFormat | None, index: pd.Index) -> list[str]:
+def _cells(table: str, values: pd.Series, shown: NumberFormat | None, rows: list[str]) -> list[str]:
     cells = texts(values, shown)
     if table != "error" or values.dtype.kind != "f":
         return cells
-    pairs = zip(index, cells, texts(values, percent), strict=True)
-    return [share if str(row).startswith("CV") else cell for row, cell, share in pairs]
+    pairs = zip(rows, cells, texts(values, percent), strict=True)
+    return [share if row.startswith("CV") else cell for row, cell, share in pairs]
 
 
 def _partner(name: str) -> str | None:
@@ -134,5 +150,5 @@ def _partner(name: str) -> str | None:
 
 
 def _heading(name: str) -> str:
-    words = name.replace("_", " ")
+    words = " ".join(word.upper() if word in _ACRONYMS else word for word in name.split("_"))
     return _HEADINGS.get(name, words[:1].upper() + words[1:])

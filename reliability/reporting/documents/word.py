@@ -49,7 +49,7 @@ def word_document(result: "Result") -> bytes:
     for number, table in enumerate(contents.tables, start=1):
         add_table(document, table, f"Table {number}")
     if figures := contents.figures(300):
-        document.add_heading("Figures")
+        document.add_heading("Figures").paragraph_format.page_break_before = True
     for number, figure in enumerate(figures, start=1):
         _add_figure(document, figure, f"Figure {number}")
     if excluded := contents.excluded:

@@ -10,6 +10,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Pt
+from docx.table import Table
 from docx.text.paragraph import Paragraph
 
 from reliability.reporting.documents.display import Column, Display
@@ -37,7 +38,9 @@ def add_table(document: Document, shown: Display, label: str) -> None:
     for index, columns in enumerate(_page_widths(shown.columns)):
         caption = shown.caption + " (continued)" * bool(index)
         add_caption(document, label, caption).paragraph_format.keep_with_next = True
-        _add_grid(document, columns)
+        grid = _add_grid(document, columns)
+    for cell in grid.rows[-1].cells if shown.footnotes else ():
+        cell.paragraphs[0].paragraph_format.keep_with_next = True
     for footnote in shown.footnotes:
         document.add_paragraph(legal(footnote), "Table Note")
 
@@ -73,7 +76,7 @@ def _letter_width(letter: str) -> float:
     return 2.9 if letter in " .,:-()/fijlrtI" else 6.6 if letter.isupper() else 5.0
 
 
-def _add_grid(document: Document, columns: list[Column]) -> None:
+def _add_grid(document: Document, columns: list[Column]) -> Table:
     least = [_width(column, _WIDEST_UNBROKEN) for column in columns]
     wanted = [_width(column, TEXT_WIDTH) - own for column, own in zip(columns, least, strict=True)]
     granted = min(1, max(TEXT_WIDTH - sum(least), 0) / (sum(wanted) or 1))
@@ -97,6 +100,7 @@ def _add_grid(document: Document, columns: list[Column]) -> None:
                 paragraph.paragraph_format.keep_with_next = not last or None
             if not index or last:
                 _rule(cell, ["bottom"] if index else ["top", "bottom"])
+    return table
 
 
 def _rule(cell: Any, sides: list[str]) -> None:
