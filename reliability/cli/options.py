@@ -95,8 +95,12 @@ coefficient = together(
     ),
 )
 
+scale = click.option(
+    "--scale", type=click.Choice(["koo-li", "shrout"]), help="The verdict's words."
+)
+
 verdict = together(
-    click.option("--scale", type=click.Choice(["koo-li", "shrout"]), help="The verdict's words."),
+    scale,
     click.option("--all-forms", is_flag=True, help="Show every coefficient."),
 )
 

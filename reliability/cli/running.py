@@ -20,14 +20,24 @@ class InputError(click.ClickException):
     exit_code = 2
 
 
-def run(call: str, options: dict[str, Any], text: Callable[[Any], str] = str) -> None:
-    """Pass the options that were given to the public function named `call`."""
+def run(
+    call: str,
+    options: dict[str, Any],
+    text: Callable[[Any], str] = str,
+    *,
+    as_result: Callable[[Any], Any] | None = None,
+) -> None:
+    """Pass the options that were given to the public function named `call`.
+
+    `as_result` wraps what is not yet a result, such as a bare DataFrame.
+    """
     output_format = options.pop("output_format")
     paths, plot = options.pop("output", ()), options.pop("plot", None)
     with plain_errors():
         check_outputs(paths, options.get("data"), plot)
         given = {name: value for name, value in options.items() if value is not None}
         result = getattr(reliability, call)(**given)
+        result = as_result(result) if as_result else result
         show(result, output_format, text)
         save_outputs(result, paths, plot)
 
