@@ -12,6 +12,8 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from reliability.analysis.coefficients import CoefficientsResult
+from reliability.analysis.spss_options import override, with_spss_options
+from reliability.analysis.spss_reliability import Cases, Reliability
 from reliability.analysis.tables import named_rows
 from reliability.anova.mean_squares import MeanSquares
 from reliability.coefficients.closed_form import ClosedForm, mean_squares
@@ -22,6 +24,9 @@ from reliability.ratings.arguments import Data, DataArguments
 from reliability.ratings.ratings import Ratings
 from reliability.ratings.structure import Structure, describe
 from reliability.ratings.table import Table
+from reliability.reporting.documents.files import FilePath
+from reliability.reporting.spss.export import SpssFiles
+from reliability.reporting.spss.layout import SpssTables
 from reliability.words import counted, listed, require_choice
 
 _NEEDS_REML = ("centre", "cluster", "covariates", "factors", "formula")
@@ -36,16 +41,24 @@ def icc_anova(
     test_value: float = 0,
     interval: str = "f",
     scale: str = "koo-li",
+    model: str | None = None,
+    type: str | None = None,
+    cin: float | None = None,
+    testval: float | None = None,
     **arguments: Unpack[DataArguments],
 ) -> "AnovaResult":
     """ICCs from ANOVA mean squares, on the subjects that every rater rated.
 
-    Negative values are kept, and the interval is McGraw and Wong's. The arguments are `icc`'s.
+    Negative values are kept, and the interval is McGraw and Wong's. The arguments are `icc`'s,
+    and `.spss()` lays the result out as SPSS RELIABILITY does.
     """
     settings = _settings(form, k, confidence_level, test_value, interval, scale)
+    settings = with_spss_options(settings, model, type, cin, testval)
     if unusable := [f"{name}=" for name in _NEEDS_REML if arguments.get(name)]:
         raise RatingsError(f"The closed form cannot take {listed(unusable)}. Use icc.")
-    ratings = Table.load(data, arguments).ratings()
+    table = Table.load(data, arguments)
+    ratings = table.ratings()
+    cases = Cases.of(ratings, table.factors["subject"])
     structure = describe(ratings)
     if structure.replicated or len(structure.facets) > 1:
         raise RatingsError(
@@ -58,7 +71,7 @@ def icc_anova(
     if not np.ptp(ratings.scores):
         raise RatingsError("Every score is the same, so there is no variation to analyse.")
     study = ClosedForm(mean_squares(ratings, structure.primary), structure, settings)
-    return AnovaResult(study, ratings, {**arguments, **asdict(settings)})
+    return AnovaResult(study, ratings, {**arguments, **asdict(settings)}, cases)
 
 
 def icc_from_mean_squares(
@@ -73,12 +86,17 @@ def icc_from_mean_squares(
     test_value: float = 0,
     interval: str = "f",
     scale: str = "koo-li",
+    model: str | None = None,
+    type: str | None = None,
+    cin: float | None = None,
+    testval: float | None = None,
 ) -> "AnovaResult":
     """ICCs from a published ANOVA table of `n` subjects and `k` raters.
 
     Without `raters` the table is one-way, and `error` is the mean square within subjects.
     """
     settings = _settings(form, None, confidence_level, test_value, interval, scale)
+    settings = with_spss_options(settings, model, type, cin, testval)
     squares = {"subjects": subjects, "raters": raters, "error": error}
     for name, value in squares.items():
         usable = isinstance(value, Real) and 0 <= float(value) < math.inf
@@ -130,6 +148,7 @@ class AnovaResult(CoefficientsResult):
     study: ClosedForm
     ratings: Ratings | None
     arguments: Mapping[str, Any]
+    cases: Cases | None = None
 
     def __post_init__(self) -> None:
         _ = self.study.headline  # an unknown form is an error now, not at printing
@@ -173,6 +192,22 @@ class AnovaResult(CoefficientsResult):
             )
         if self.headline.note:
             yield self.headline.note
+
+    def spss(
+        self,
+        *,
+        model: str | None = None,
+        type: str | None = None,
+        cin: float | None = None,
+        testval: float | None = None,
+    ) -> SpssTables:
+        """The tables of SPSS RELIABILITY: for the headline's model and type, or for others."""
+        settings = override(self.study.settings, model, type, cin, testval)
+        return Reliability(self, settings).tables()
+
+    def export_spss(self, path: FilePath) -> SpssFiles:
+        """Write `path`.sav, `path`.sps and, in `path`-expected.txt, what SPSS should print."""
+        return Reliability(self, self.study.settings).export(path)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"anova": self.anova}

@@ -9,7 +9,11 @@ import numpy as np
 import pandas as pd
 
 from reliability.analysis import icc_notes
+from reliability.analysis.anova import AnovaResult
 from reliability.analysis.coefficients import CoefficientsResult
+from reliability.analysis.spss_headline import headline_model
+from reliability.analysis.spss_options import SPSS_OPTIONS, with_spss_options
+from reliability.analysis.spss_reliability import Cases
 from reliability.analysis.tables import fixed_effects_table
 from reliability.coefficients import raters
 from reliability.coefficients.checks import Checks
@@ -24,6 +28,9 @@ from reliability.inference.fitted import Fitted
 from reliability.ratings.arguments import Data, Names
 from reliability.ratings.ratings import Ratings
 from reliability.ratings.table import Table
+from reliability.reporting.documents.files import FilePath
+from reliability.reporting.spss.export import SpssFiles
+from reliability.reporting.spss.layout import SpssTables
 
 _DISCREPANT_SHOWN = 10
 
@@ -50,6 +57,10 @@ def icc(
     test_value: float = 0,
     interval: str = "auto",
     scale: str = "koo-li",
+    model: str | None = None,
+    type: str | None = None,
+    cin: float | None = None,
+    testval: float | None = None,
     sheet: str | int | None = None,
     sep: str | None = None,
     decimal: str | None = None,
@@ -74,11 +85,14 @@ def icc(
         confidence_level, test_value: For intervals, and for one-sided tests.
         interval: "auto", "mls", "f" (McGraw and Wong) or "robust".
         scale: The words of the verdict: "koo-li" or "shrout".
+        model, type, cin, testval: SPSS's names, in place of `form`, `confidence_level` and
+            `test_value`: "mixed", "random" or "oneway"; "absolute" or "consistency"; a percentage.
         sheet, sep, decimal, encoding, missing: As for `read_ratings`.
     """
     arguments = dict(locals())
     del arguments["data"]
     settings = Settings(**{name: arguments.pop(name) for name in Settings.__annotations__})
+    settings = with_spss_options(settings, *map(arguments.pop, SPSS_OPTIONS))
     return IccResult.of(Table.load(data, arguments).ratings(), settings, arguments)
 
 
@@ -184,6 +198,22 @@ class IccResult(CoefficientsResult):
             and not np.isnan(self.estimate(form).value)
         }
         return cross_check(main, ratios)
+
+    def spss(self) -> SpssTables:
+        """The tables of SPSS MIXED, for the fit behind the headline."""
+        return headline_model(self).tables()
+
+    def export_spss(self, path: FilePath, *, mixed: bool = False) -> SpssFiles:
+        """Write `path`.sav, `path`.sps and, in `path`-expected.txt, what SPSS should print.
+
+        The syntax is RELIABILITY where that gives the same headline, unless `mixed`; else MIXED.
+        """
+        structure, settings = self.structure, self.study.settings
+        if mixed or settings.k is not None or not self.closed_form_agrees:
+            return headline_model(self).export(path)
+        anova = ClosedForm(mean_squares(self.ratings, structure.primary), structure, settings)
+        cases = Cases.of(self.ratings)
+        return AnovaResult(anova, self.ratings, self.arguments, cases).export_spss(path)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = super().tables()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.analysis.result import Result
+from reliability.analysis.spss_mixed import Mixed
 from reliability.analysis.tables import components_table, fixed_effects_table
 from reliability.coefficients.settings import Settings
 from reliability.coefficients.study import fit_terms
@@ -29,8 +30,11 @@ from reliability.ratings.source import open_frame
 from reliability.ratings.table import Table
 from reliability.reml.design import RESIDUAL
 from reliability.reporting import components_summary
+from reliability.reporting.documents.files import FilePath
 from reliability.reporting.plots.plot import Plot
 from reliability.reporting.report import Report
+from reliability.reporting.spss.export import SpssFiles
+from reliability.reporting.spss.layout import SpssTables
 from reliability.words import listed, require_choice
 
 Terms = str | Sequence[str] | Mapping[str, float]
@@ -147,6 +151,23 @@ class ComponentsResult(Result):
         from reliability.analysis.cross_check import cross_check
 
         return cross_check(self.fitted, {})
+
+    def spss(self) -> SpssTables:
+        """The tables of SPSS MIXED."""
+        return self._mixed.tables()
+
+    def export_spss(self, path: FilePath) -> SpssFiles:
+        """Write `path`.sav, `path`.sps and, in `path`-expected.txt, what SPSS should print."""
+        return self._mixed.export(path)
+
+    @property
+    def _mixed(self) -> Mixed:
+        ratings = self.ratings
+        random = {
+            term: [ratings.factors[column] for column in self.term_columns[term]]
+            for term in self.fitted.fit.design.terms
+        }
+        return Mixed(self.fitted, ratings, ratings.fixed, random, self.confidence_level, self.notes)
 
     def _weights(self, argument: str, terms: Terms) -> dict[str, float]:
         weights = dict(terms) if isinstance(terms, Mapping) else dict.fromkeys(as_list(terms), 1.0)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from reliability.cli import options
-from reliability.cli.running import run
+from reliability.cli import spss as for_spss
 
 
 @click.command()
@@ -16,10 +16,13 @@ from reliability.cli.running import run
 @options.adjustment
 @options.transform
 @options.coefficient
+@for_spss.names
 @options.verdict
 @options.reading
 @options.output
-def icc(all_forms: bool, **given: Any) -> None:
+@for_spss.tables
+@for_spss.export
+def icc(all_forms: bool, spss: bool, **given: Any) -> None:
     """Intraclass correlations by REML, with any pattern of gaps.
 
     FILE is CSV, TSV, Excel, SPSS, Stata or SAS.
@@ -32,7 +35,11 @@ def icc(all_forms: bool, **given: Any) -> None:
       reliability icc trial.csv --subject id --rater reader --score volume \\
           --centre site --nested subject,rater --covariates age --format json
     """
-    run("icc", given, lambda result: result.summary(all_forms=all_forms))
+
+    def text(result: Any) -> str:
+        return result.spss() if spss else result.summary(all_forms=all_forms)
+
+    for_spss.run("icc", given, text, mixed=spss)
 
 
 @click.command()
@@ -44,14 +51,18 @@ def icc(all_forms: bool, **given: Any) -> None:
 @options.confidence_level
 @options.reading
 @options.output
-def variance_components(**given: Any) -> None:
+@for_spss.tables
+@for_spss.export
+def variance_components(spss: bool, **given: Any) -> None:
     """Any model with random intercepts, by REML.
 
     \b
     Example:
       reliability variance-components assay.csv --score result --random site,site:day
     """
-    run("variance_components", given)
+    for_spss.run(
+        "variance_components", given, lambda result: result.spss() if spss else str(result)
+    )
 
 
 COMMANDS = [icc, variance_components]

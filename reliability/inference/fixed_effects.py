@@ -26,12 +26,20 @@ def t_columns(estimates: Floats, variances: Floats, df: Floats, tail: float) -> 
 
 def coefficient_columns(fitted: Fitted, tail: float) -> dict[str, Floats]:
     """For the intercept and each covariate."""
-    estimates = fitted.effects.coefficients[0]
-    return t_columns(estimates, *_variances_and_df(fitted, np.eye(len(estimates))), tail)
+    return contrast_columns(fitted, np.eye(fitted.fit.design.n_fixed), tail)
+
+
+def contrast_columns(fitted: Fitted, contrasts: Floats, tail: float) -> dict[str, Floats]:
+    """For each row of `contrasts` times the coefficients."""
+    estimates = contrasts @ fitted.effects.coefficients[0]
+    return t_columns(estimates, *_variances_and_df(fitted, contrasts), tail)
 
 
 def f_test(fitted: Fitted, contrasts: Floats) -> Test:
-    """Test that each row of `contrasts` times the coefficients is zero (Fai and Cornelius)."""
+    """Test that each row of `contrasts` times the coefficients is zero (Fai and Cornelius).
+
+    F is the same for any rows that span the hypothesis; the denominator df is not quite.
+    """
     covariance = contrasts @ fitted.effects.coefficient_covariance.value[0] @ contrasts.T
     independent = np.linalg.eigh(covariance)[1].T @ contrasts
     variances, df = _variances_and_df(fitted, independent)

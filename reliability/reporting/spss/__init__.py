@@ -1,0 +1,1 @@
+"""Tables laid out as SPSS does, and the files that repeat an analysis there."""

@@ -1,0 +1,75 @@
+"""Write the data, the syntax and the figures to expect: all three, or none."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from reliability.errors import RatingsError
+from reliability.reporting import text
+from reliability.reporting.documents.files import FilePath, replacing
+from reliability.reporting.spss import syntax
+from reliability.reporting.spss.layout import SpssTables
+from reliability.reporting.spss.variables import Dataset
+from reliability.version import __version__
+from reliability.words import counted, listed
+
+
+class SpssFiles(NamedTuple):
+    data: Path
+    syntax: Path
+    expected: Path
+
+    @classmethod
+    def named(cls, path: FilePath) -> "SpssFiles":
+        """`path` is the files' common name, with or without .sav or .sps."""
+        if not isinstance(path, str | os.PathLike):
+            raise RatingsError(f"To export, give a path, not {type(path).__name__}.")
+        given, stem = os.fspath(path), Path(os.path.expanduser(path))
+        if given.endswith(("/", os.sep)) or os.path.isdir(stem):
+            raise RatingsError(
+                f"{given!r} is a folder. Add a name for the files, as in {str(stem / 'study')!r}."
+            )
+        if not stem.name.isprintable():
+            raise RatingsError(
+                f"SPSS cannot open a file called {stem.name!r}. Choose another name."
+            )
+        if stem.suffix.lower() in (".sav", ".sps"):
+            stem = stem.with_suffix("")
+        return cls(*(Path(f"{stem}{end}") for end in (".sav", ".sps", "-expected.txt")))
+
+
+def export(
+    path: FilePath, dataset: Dataset, commands: str, tables: SpssTables, protected: str | None
+) -> SpssFiles:
+    files = SpssFiles.named(path)
+    script = text.sections([syntax.opening(files.data.name), commands])
+    expected = text.sections([_introduction(files, dataset), tables, _names(dataset)])
+    with ExitStack() as stack:
+        data, *texts = (stack.enter_context(replacing(f, protected=protected)) for f in files)
+        dataset.write(data)
+        for temporary, content in zip(texts, (script, expected), strict=True):
+            # Without the byte order mark, SPSS on Windows may take the local code page.
+            encoding = "utf-8" if content.isascii() else "utf-8-sig"
+            temporary.write_text(content + "\n", encoding=encoding)
+    return files
+
+
+def _introduction(files: SpssFiles, dataset: Dataset) -> str:
+    sentences = [
+        f"What SPSS should print for {files.syntax.name}, as computed by reliability "
+        f"{__version__}. These figures did not come from SPSS."
+    ]
+    if dataset.recoded:
+        sentences.append(
+            "Numbered from 1, in the order of the tables, with their text as value labels: "
+            f"{listed(dataset.recoded)}."
+        )
+    if dataset.cut_labels:
+        sentences.append(f"Cut to SPSS's greatest length: {counted(dataset.cut_labels, 'label')}.")
+    return text.wrapped(" ".join(sentences), rest="")
+
+
+def _names(dataset: Dataset) -> str:
+    rows = [(f"  {name}", label) for name, label in dataset.labels.items() if name != label]
+    return text.columns([("Name in SPSS", "Name here"), *rows], "<<") if rows else ""

@@ -1,0 +1,81 @@
+"""SPSS commands. Only mapped variable names and numbers enter them, never the user's text."""
+
+import textwrap
+from collections.abc import Sequence
+
+from reliability.coefficients.forms import FIXED, ONE_WAY, RANDOM, Form
+from reliability.coefficients.settings import Settings
+
+MODELS = {"oneway": ONE_WAY, "random": RANDOM, "mixed": FIXED}
+TYPES = {"absolute": "agreement", "consistency": "consistency"}
+
+# A Korean character takes three bytes, and a line may have 256.
+_WIDTH = 78
+
+
+def opening(data_file: str) -> str:
+    quoted = data_file.replace("'", "''")
+    return (
+        "* Encoding: UTF-8.\n"
+        "* The figures that this should give are in the -expected.txt file beside it.\n"
+        "* If the data are not found, put their folder before the name on the next line.\n"
+        f"GET FILE='{quoted}'."
+    )
+
+
+def reliability(items: Sequence[str], form: Form, settings: Settings) -> str:
+    alpha = ["RELIABILITY", f"/VARIABLES={' '.join(items)}", "/SCALE('ALL VARIABLES') ALL"]
+    alpha.append("/MODEL=ALPHA")
+    icc = f"/ICC=MODEL({_keyword(MODELS, form.model)})"
+    if form.model != ONE_WAY:
+        icc += f" TYPE({_keyword(TYPES, form.definition)})"
+    icc += f" CIN={_percent(settings.confidence_level)} TESTVAL={settings.test_value:.10g}"
+    return "\n\n".join(
+        [
+            f"* Alpha alone, which PSPP can run too.\n{_command(alpha)}",
+            "* With the ANOVA and ICC tables, which need SPSS.\n"
+            + _command([*alpha, "/STATISTICS=ANOVA", icc]),
+        ]
+    )
+
+
+def oneway(score: str, subject: str) -> str:
+    return _command([f"ONEWAY {score} BY {subject}"])
+
+
+def mixed(
+    score: str,
+    factors: Sequence[str],
+    covariates: Sequence[str],
+    random: Sequence[Sequence[str]],
+    level: float,
+) -> str:
+    head = ["MIXED", score]
+    for keyword, names in (("BY", factors), ("WITH", covariates)):
+        head += [keyword, *names] if names else []
+    return _command(
+        [
+            " ".join(head),
+            f"/CRITERIA=CIN({_percent(level)}) MXITER(200) MXSTEP(20) HCONVERGE(0, ABSOLUTE) "
+            "LCONVERGE(0, ABSOLUTE) PCONVERGE(0.000001, ABSOLUTE)",
+            " ".join(["/FIXED=", *factors, *covariates, "| SSTYPE(3)"]),
+            "/METHOD=REML",
+            "/PRINT=SOLUTION TESTCOV",
+            *(f"/RANDOM=INTERCEPT | SUBJECT({' * '.join(own)}) COVTYPE(VC)" for own in random),
+        ]
+    )
+
+
+def _command(lines: Sequence[str]) -> str:
+    first, *rest = lines
+    indented = [first, *(f"  {line}" for line in rest)]
+    wrap = textwrap.TextWrapper(_WIDTH, subsequent_indent="    ", break_long_words=False)
+    return "\n".join(map(wrap.fill, indented)) + "."
+
+
+def _keyword(keywords: dict[str, str], meaning: str) -> str:
+    return next(word.upper() for word, own in keywords.items() if own == meaning)
+
+
+def _percent(level: float) -> str:
+    return f"{100 * level:.10g}"
