@@ -70,6 +70,7 @@ def one_way(scores: Floats, subjects: Grouping) -> MeanSquares:
     n, size, counts = subjects.size, len(scores), subjects.counts
     centred = _centred(scores)
     means, total = subjects.means(centred), np.sum(centred**2)
+    means += subjects.means(centred - means[subjects.codes])  # what the running sums lost
     return MeanSquares(
         n,
         float(size - counts @ counts / size) / (n - 1),
