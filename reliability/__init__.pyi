@@ -12,6 +12,7 @@ from .analysis.compare import compare as compare
 from .analysis.d_study import d_study as d_study
 from .analysis.icc import icc as icc
 from .analysis.many import icc_many as icc_many
+from .analysis.many import plot_many as plot_many
 from .analysis.planning import allocate_raters as allocate_raters
 from .analysis.planning import raters_needed as raters_needed
 from .analysis.planning import simulate_design as simulate_design

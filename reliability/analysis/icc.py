@@ -16,7 +16,6 @@ from reliability.analysis.spss_options import SPSS_OPTIONS, with_spss_options
 from reliability.analysis.spss_reliability import Cases
 from reliability.analysis.tables import fixed_effects_table
 from reliability.coefficients import raters
-from reliability.coefficients.checks import Checks
 from reliability.coefficients.closed_form import ClosedForm, mean_squares
 from reliability.coefficients.estimates import estimate
 from reliability.coefficients.forms import Form
@@ -118,10 +117,6 @@ class IccResult(CoefficientsResult):
         return tuple(icc_notes.notes(self))
 
     @cached_property
-    def checks(self) -> Checks:
-        return Checks(self.study)
-
-    @cached_property
     def closed_form(self) -> Estimate | None:
         """The headline by ANOVA with McGraw and Wong's interval, if the table is complete."""
         structure, settings = self.structure, self.study.settings
@@ -163,7 +158,7 @@ class IccResult(CoefficientsResult):
         if self.structure.primary is None:
             return {name: [] for name in ("n", "mean", "bias", "bias_low", "bias_high")}
         factor = self.ratings.factors[self.structure.primary]
-        bias, kind = raters.biases(self.study)
+        bias, kind = self.biases
         own = raters.own_repeatability(self.study)
         counts = {"n": factor.counts, "mean": factor.means(self.ratings.scores)}
         return counts | bias | {"bias_kind": kind} | own

@@ -146,6 +146,13 @@ def _raters(result: "IccResult") -> Iterator[str]:
             f"{counted(size - 1, 'degree')} of freedom, so the lower limit for other {noun} is "
             "rightly low. More subjects would not raise it much."
         )
+    test = result.headline.test
+    optimistic = form.model == RANDOM and form.definition == "agreement" and size < 20
+    if optimistic and test and test.p < study.settings.tail and result.headline.low < test.null:
+        yield (
+            f"The F test against {test.null:g} is significant, yet the interval includes that "
+            f"value. With few {noun} this test rejects too often; go by the interval."
+        )
     if role not in study.identified.terms or form.model == ONE_WAY:
         return
     if not structure.complete and study.linked.size > study.comparison_groups.size:

@@ -33,7 +33,8 @@ def _split(context: click.Context, option: click.Parameter, values: tuple[str, .
     if not values:
         return None
     items = [item.strip() for row in csv.reader(values, skipinitialspace=True) for item in row]
-    special: dict[Any, Any] = {("ratings", "all"): "all", ("nested", "none"): []}
+    special: dict[Any, Any] = {("ratings", "all"): "all", ("scores", "all"): "all"}
+    special["nested", "none"] = []
     return special.get((option.name, ",".join(items)), items)
 
 

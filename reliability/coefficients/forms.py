@@ -197,7 +197,9 @@ def _other_scopes(structure: Structure, headline: Form) -> Iterator[Form]:
             scope="between centres",
             aliases=("centre", "centre-level", "ICC(centre)"),
         )
-    elif "centre" in structure.facets:
+    elif "centre" in structure.facets and (
+        structure.replicated or set(structure.facets) - structure.closure(["centre"])
+    ):
         ratio, constant = _sharing(structure, ["centre"]), structure.closure(["centre"])
         varying = {term: 1.0 for term in ratio.signal if not roles[term] <= constant}
         words = "both ratings made at the same centre"

@@ -1,5 +1,6 @@
 """The REML fits of one rating design, each run only when a coefficient needs it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -114,6 +115,20 @@ class Study:
         if isinstance(result, RatingsError):
             raise NotEstimableError(str(result))
         return result
+
+    @cached_property
+    def numbers_per_outcome(self) -> int:
+        """Roughly the memory that each outcome of a batch needs."""
+        design = Design(len(self.ratings), self.identified.terms, self.ratings.fixed.matrix)
+        return design.numbers_per_outcome
+
+    def in_batches(self, most_numbers: int) -> Iterator[tuple[slice, "Study"]]:
+        """The same study, a few outcomes at a time."""
+        count = len(self.scores)
+        size = 1 if count == 1 else max(1, most_numbers // self.numbers_per_outcome)
+        for start in range(0, count, size):
+            rows = slice(start, start + size)
+            yield rows, Study(self.ratings, self.scores[rows], self.settings)
 
     @cached_property
     def linked(self) -> Grouping:

@@ -13,7 +13,7 @@ from reliability.coefficients.study import Study
 from reliability.coefficients.terms import term_roles
 from reliability.errors import ConvergenceError, RatingsError, TooLargeError
 from reliability.ratings.ratings import Ratings
-from reliability.reml.design import RESIDUAL, Design
+from reliability.reml.design import RESIDUAL
 
 GAP_PATTERNS = 50
 MOST_WORK = 5_000_000_000  # simulations times the numbers that one fit holds
@@ -36,7 +36,7 @@ class Simulation:
         return study.form(self.settings.form) if self.settings.form else study.forms[0]
 
     def require_feasible(self, count: int) -> None:
-        most = MOST_WORK // _numbers_per_outcome(self._study(self.planned))
+        most = MOST_WORK // self._study(self.planned).numbers_per_outcome
         if count > most:
             raise TooLargeError(
                 f"A design of this size can be simulated at most {most:,} times, not {count:,}. "
@@ -73,7 +73,7 @@ class Simulation:
         layout = self._study(self.planned.take(kept))
         form = layout.form(name)
         truth = self._truth(layout, form)
-        size = max(_NUMBERS_PER_BATCH // _numbers_per_outcome(layout), 4)
+        size = max(_NUMBERS_PER_BATCH // layout.numbers_per_outcome, 4)
         for start in range(0, count, size):
             scores = self._scores(layout, form, min(size, count - start), rng)
             yield _analysed(Study(layout.ratings, scores, self.settings), form, truth)
@@ -106,10 +106,6 @@ class Simulation:
                         effects /= np.sqrt(squares / (levels.size - groups.size))
                 scores += (effects * (variance / total) ** 0.5).take(levels.codes, axis=1)
         return scores
-
-
-def _numbers_per_outcome(layout: Study) -> int:
-    return Design(len(layout.ratings), layout.identified.terms).numbers_per_outcome
 
 
 def _analysed(study: Study, form: Form, truth: float) -> Floats:

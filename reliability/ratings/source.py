@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reliability.arrays import Floats, Integers
 from reliability.errors import RatingsError
 from reliability.ratings.arguments import Data, FileArguments, as_list, column_list, find_column
 from reliability.ratings.numbers import MISSING_MARKERS
@@ -72,8 +73,10 @@ def rating_columns(frame: pd.DataFrame, ratings: Any, taken: Iterable[Any]) -> l
         return [find_column(frame, name, "ratings") for name in as_list(ratings)]
     others = set(taken)
     columns = [find_column(frame, name, "ratings") for name in frame if name not in others]
+    numbers = frame[columns].select_dtypes("number").astype(float)
+    typical = numbers.sum(axis=1).to_numpy(), numbers.count(axis=1).to_numpy()
     for column in columns:
-        if _looks_like_ids(frame[columns], column):
+        if _looks_like_ids(frame[column], numbers, *typical):
             raise RatingsError(
                 f"Column {column!r} looks like identifiers, not ratings, and ratings='all' would "
                 f"count it as a rater.\nPass subject={column!r}, or list the rating columns in "
@@ -90,23 +93,26 @@ def no_roles_error(frame: pd.DataFrame) -> RatingsError:
     )
 
 
-def _looks_like_ids(frame: pd.DataFrame, name: Any) -> bool:
+def _looks_like_ids(
+    column: pd.Series, numbers: pd.DataFrame, sums: Floats, counts: Integers
+) -> bool:
+    """`numbers` are all the numeric candidates, with their `sums` and `counts` by row."""
+    name = column.name
     if isinstance(name, str) and name.strip() and _ID_NAME.fullmatch(name.strip()):
         return True
-    column = frame[name]
-    if len(column) < 5 or not column.is_unique:
+    if len(column) < 5:
         return False
     if column.dtype.kind not in "fiu":
         text = column[~column.isin(MISSING_MARKERS)].astype(str)
-        return bool(text.str.contains("[A-Za-z]|^0[0-9]").all())
+        return column.is_unique and bool(text.str.contains("[A-Za-z]|^0[0-9]").all())
     values = column.to_numpy(dtype=float, na_value=np.nan)
-    serial = np.ptp(values) == len(values) - 1 or (np.diff(values) > 0).all()
-    others = frame.drop(columns=[name]).select_dtypes("number").astype(float)
-    if not serial or (values % 1).any() or others.empty:
+    if not np.isfinite(values).all() or (values % 1).any() or counts.max() < 2:
+        return False
+    if not ((np.diff(values) > 0).all() or (np.diff(np.sort(values)) == 1).all()):
         return False
     # Serial whole numbers are still ratings if they are ranks, or if they track the other raters.
-    if np.array_equal(np.sort(values), np.sort(others.iloc[:, 0])):
+    neighbour = numbers.iloc[:, int(numbers.columns[0] == name)]
+    if neighbour.sum() == values.sum():
         return False
-    typical = others.mean(axis=1).to_numpy()
-    gaps = (values - typical)[~np.isnan(typical)]
+    gaps = (values - (sums - values) / np.maximum(counts - 1, 1))[counts > 1]
     return bool(gaps.std() > 0.8 * values.std() or abs(gaps.mean()) > 5 * values.std())

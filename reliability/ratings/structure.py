@@ -83,7 +83,7 @@ def describe(ratings: Ratings) -> Structure:
     q = 0.0
     if len(facets) == 1:
         rows = cells.representatives if cells is not None else slice(None)
-        centre = factors.get("centre") or Grouping.whole(n)
+        centre = factors["centre"] if "centre" in factors.keys() - facets else Grouping.whole(n)
         q = _rater_share(
             *(Grouping(g.codes[rows], g.size) for g in (subject, factors[primary], centre))
         )

@@ -58,9 +58,9 @@ def blocks_times(blocks: list[Floats], columns: Floats) -> Floats:
     """Multiply the leading rows of `columns` by a block-diagonal matrix."""
     parts, start = [], 0
     for stack in blocks:
-        batch, count, size, _ = stack.shape
+        _, count, size, _ = stack.shape
         rows = columns[:, start : start + count * size].reshape(len(columns), count, size, -1)
-        parts.append(product(stack, rows).reshape(batch, count * size, -1))
+        parts.append(product(stack, rows).reshape(-1, count * size, columns.shape[-1]))
         start += count * size
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 

@@ -15,6 +15,8 @@ RESIDUAL = "residual"
 FIXED_FACTOR = "fixed factor"
 # The precision that holds an effect at zero.
 PINNED = 1e30
+# Well above rounding error, yet light enough to be taken off again without cancellation.
+_ANCHOR_WEIGHT = 1e-5
 
 
 class Design:
@@ -141,8 +143,8 @@ class Design:
         for name in border_terms:
             size, first = self.terms[name].size, self.layout.columns[name][0]
             span = slice(first - self.layout.border_start, first - self.layout.border_start + size)
-            border[span, span] += self.n_rows / size**2
-            counts[self.equation_terms.index(name)] = self.n_rows / size
+            border[span, span] += _ANCHOR_WEIGHT * self.n_rows / size**2
+            counts[self.equation_terms.index(name)] = _ANCHOR_WEIGHT * self.n_rows / size
         return counts
 
 

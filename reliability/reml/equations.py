@@ -153,5 +153,5 @@ class Equations:
         return forms
 
     def _variance_lost_to_anchors(self) -> Floats:
-        design = self.design
-        return self.ratios * (1 - self.anchor_shrinkage) * design.anchor_counts / design.n_rows
+        levels = np.maximum(self.design.membership.sum(axis=0), 1)
+        return self.ratios**2 * self.design.anchor_counts * self.anchor_shrinkage / levels

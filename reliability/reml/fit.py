@@ -134,7 +134,9 @@ def _stand_in_residual(look: FirstLook) -> Floats:
     """An exact fit has an unbounded likelihood. A tiny residual variance gives it an optimum."""
     if not look.exact.any():
         return np.zeros(len(look.exact))
-    real = np.where(look.variances > 1e-9, look.variances, 1)
+    # With nested terms, the first look leaves rounding error of about 1e-7 in a variance of zero.
+    least = 1e-9 if look.variances.shape[1] <= 2 else 1e-5
+    real = np.where(look.variances > least, look.variances, 1)
     return look.exact * np.maximum(1e-7 * real.min(axis=1, initial=1), 10 * NEGLIGIBLE)
 
 
@@ -143,7 +145,7 @@ def _without_residual(design: Design, scores: Scores, at: Evaluation, added: Flo
     start = np.log1p(at.ratios / 2 * design.mean_counts)
     again = minimise(design, scores, start, 2 * added, _CEILING).evaluation
     terms = 2 * _variances(design, at, added) - _variances(design, again, 2 * added)
-    return terms * np.column_stack([at.ratios > 1, np.zeros(len(terms))])
+    return np.where(np.column_stack([at.ratios > 1, np.zeros(len(terms))]), terms, 0)
 
 
 def _variances(design: Design, at: Evaluation, added: Floats) -> Floats:

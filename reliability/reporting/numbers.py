@@ -58,7 +58,16 @@ def f_test(test: Test) -> str:
 
 
 def interval_text(estimate: Estimate, shown: Callable[[float], str] = coefficient) -> str:
-    return f"{shown(estimate.low)} to {shown(estimate.high)}"
+    return " to ".join(limits(estimate.low, estimate.high, shown))
+
+
+def limits(low: float, high: float, shown: Callable[[float], str]) -> tuple[str, str]:
+    """A narrow interval of a coefficient gets the decimals it needs not to look like a point."""
+    texts = shown(low), shown(high)
+    for decimals in (3, 4):
+        if shown is coefficient and texts[0] == texts[1] and high - low > 10**-decimals / 2:
+            texts = f"{low:z.{decimals}f}", f"{high:z.{decimals}f}"
+    return texts
 
 
 def with_limits(figures: tuple[float, float, float], shown: Callable[[float], str]) -> str:

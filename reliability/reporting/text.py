@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from unicodedata import east_asian_width
 
 import pandas as pd
 
@@ -19,13 +20,25 @@ def wrapped(text: str, first: str = "", rest: str = "  ") -> str:
     )
 
 
+def shortened(text: str, width: int) -> str:
+    return textwrap.shorten(text, width, placeholder="...")
+
+
 def columns(rows: Sequence[Sequence[str]], alignment: str) -> str:
     """Align cells; `alignment` has a "<" or ">" for each column."""
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
     return "\n".join(
-        "  ".join(f"{c:{a}{w}}" for c, a, w in zip(row, alignment, widths, strict=True)).rstrip()
+        "  ".join(
+            f"{cell:{side}{width + len(cell) - _width(cell)}}"
+            for cell, side, width in zip(row, alignment, widths, strict=True)
+        ).rstrip()
         for row in rows
     )
+
+
+def _width(cell: str) -> int:
+    """Korean and Chinese characters take two places in a terminal."""
+    return len(cell) if cell.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in cell)
 
 
 def notes_section(notes: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import pandas as pd
 
 from reliability.ratings.ratings import Ratings
-from reliability.reporting.numbers import level_text, measure, percent
+from reliability.reporting.numbers import level_text, limits, measure, percent
 from reliability.version import __version__
 from reliability.words import listed
 
@@ -43,8 +43,8 @@ def adjustment(ratings: Ratings) -> str:
 
 def with_interval(figures: Iterable[float], level: float, shown: Callable[[float], str]) -> str:
     """'0.89 (95% CI 0.77 to 0.93)'."""
-    value, low, high = map(shown, figures)
-    return f"{value} ({level_text(level)} CI {low} to {high})"
+    value, low, high = figures
+    return f"{shown(value)} ({level_text(level)} CI {' to '.join(limits(low, high, shown))})"
 
 
 def shares(components: pd.DataFrame, words: Callable[[str], str]) -> str:

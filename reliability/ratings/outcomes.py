@@ -1,0 +1,118 @@
+"""Many outcomes on the same subjects and raters: columns of scores, or a 3-D array."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reliability.arrays import Floats
+from reliability.errors import RatingsError
+from reliability.ratings.arguments import Data, Names, as_list, find_column
+from reliability.ratings.labels import Factor, code_labels
+from reliability.ratings.source import is_array
+from reliability.ratings.table import Table
+
+_LONG = {"subject": "subject", "rater": "rater"}
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """`scores` has a row an outcome. An unreadable one is all NaN, with its reason in `faults`."""
+
+    table: Table
+    names: list[Any]
+    scores: Floats
+    faults: dict[int, str]
+    groups: Factor | None
+
+    @classmethod
+    def load(
+        cls, data: Data, scores: Names | None, by: str | None, arguments: Mapping[str, Any]
+    ) -> "Outcomes":
+        if is_array(data):
+            return cls._of_array(data, scores, by, arguments)
+        if scores is not None and (arguments.get("score") or arguments.get("ratings")):
+            raise RatingsError("Pass scores= for many outcomes, or one of score= and ratings=.")
+        table = Table.load(data, arguments, reserved=as_list(by), needs_score=False)
+        frame, groups = table.frame, None
+        if by is not None:
+            by = find_column(frame, by, "by")
+            groups = code_labels(
+                frame[by], frame.attrs.get("value_labels", {}).get(by, {}), sort=True
+            )
+        if table.score_columns:
+            name = table.score_columns[0] if len(table.score_columns) == 1 else "ratings"
+            return cls(table, [name], table.numbers()[None], {}, groups)
+        names = _score_columns(table, scores, by)
+        values, faults = _read(table, names)
+        return cls(table.for_score(names[0]), names, values, faults, groups)
+
+    @classmethod
+    def _of_array(
+        cls, data: Any, scores: Names | None, by: str | None, arguments: Mapping[str, Any]
+    ) -> "Outcomes":
+        try:
+            values: Floats = np.ma.filled(np.ma.asarray(data, dtype=float), np.nan)
+        except (TypeError, ValueError) as error:
+            raise RatingsError("The array must hold numbers, with NaN for gaps.") from error
+        if values.ndim != 3 or not values.size:
+            raise RatingsError(
+                "An array must have three axes, for outcomes, subjects and raters; this one has "
+                f"the shape {values.shape}."
+            )
+        names = as_list(scores) or list(range(len(values)))
+        if by is not None or len(names) != len(values):
+            raise RatingsError("With an array, scores= names each outcome, and by= has no meaning.")
+        subject, rater = np.indices(values.shape[1:]).reshape(2, -1)
+        frame = pd.DataFrame({"subject": subject, "rater": rater})
+        table = Table.load(frame, {**arguments, **_LONG}, needs_score=False).for_score("score")
+        flat = values.reshape(len(values), -1)
+        bad = np.isinf(flat) | ((flat <= 0) & (arguments.get("transform") == "log"))
+        rows = np.flatnonzero(bad.any(axis=1))
+        flat = _on_scale(flat, rows, arguments)
+        fault = "It has infinite scores, or scores of zero or less that have no logarithm."
+        return cls(table, names, flat, dict.fromkeys(rows.tolist(), fault), None)
+
+    def portable_table(self) -> Table:
+        """The roles without the data's columns, which workers have no need of."""
+        return replace(self.table, frame=self.table.frame.iloc[:, :0])
+
+
+def _score_columns(table: Table, scores: Names | None, by: Any) -> list[Any]:
+    frame = table.frame
+    taken = {factor.column for factor in table.factors.values()}
+    taken |= set(map(str, [*table.predictors.columns, *as_list(by)]))
+    if isinstance(scores, str) and scores == "all":
+        scores = [name for name in frame.columns if str(name) not in taken]
+    names = [find_column(frame, name, "scores") for name in as_list(scores)]
+    if not names:
+        raise RatingsError("Name the outcomes with scores=[...], or scores='all'.")
+    if len(set(names)) < len(names) or taken.intersection(map(str, names)):
+        raise RatingsError("scores= must list each column once, and none that has another role.")
+    return names
+
+
+def _read(table: Table, names: list[Any]) -> tuple[Floats, dict[int, str]]:
+    """Plain numeric columns are taken at once; the others one by one, for their messages."""
+    chosen = table.frame[names]
+    plain = np.array([isinstance(t, np.dtype) and t.kind in "fiub" for t in chosen.dtypes])
+    values = np.full(chosen.shape[::-1], np.nan)
+    values[plain] = chosen.loc[:, plain].to_numpy(dtype=float).T
+    bad = np.isinf(values) | ((values <= 0) & (table.arguments.get("transform") == "log"))
+    doubtful = np.flatnonzero(~plain | bad.any(axis=1))
+    values, faults = _on_scale(values, doubtful, table.arguments), {}
+    for row in doubtful.tolist():
+        try:
+            values[row] = table.for_score(names[row]).numbers()
+        except RatingsError as error:
+            faults[row] = " ".join(str(error).split())
+    return values, faults
+
+
+def _on_scale(values: Floats, blanked: np.ndarray, arguments: Mapping[str, Any]) -> Floats:
+    if len(blanked):
+        values = values.copy()
+        values[blanked] = np.nan
+    return np.log(values) if arguments.get("transform") == "log" else values

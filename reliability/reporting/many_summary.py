@@ -1,0 +1,107 @@
+"""The first screen and the paragraphs for many outcomes."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from reliability.coefficients.batches import OK
+from reliability.coefficients.verdict import SCALES
+from reliability.reporting import text
+from reliability.reporting.numbers import coefficient, level_text
+from reliability.reporting.prose.model import INTERVALS
+from reliability.reporting.prose.sentences import SOFTWARE, paragraph
+from reliability.reporting.report import Report
+from reliability.words import counted, listed
+
+if TYPE_CHECKING:
+    from reliability.analysis.many import ManyResult
+
+_MOST_ROWS = 30
+
+
+def row_labels(table: pd.DataFrame) -> list[str]:
+    return [", ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in table.index]
+
+
+def status_notes(table: pd.DataFrame) -> list[str]:
+    failed, notes = table[table["status"] != OK], []
+    if len(failed):
+        notes.append(
+            f"No ICC for {len(failed):,} of {counted(len(table), 'row')}: "
+            f"{listed(row_labels(failed), most=5)}. The status column says why."
+        )
+    if table["ratings"].nunique() > 1:
+        notes.append(
+            f"Each ICC uses the ratings that have its score: from {table['ratings'].min():,} to "
+            f"{table['ratings'].max():,} of them."
+        )
+    return notes
+
+
+def summary(result: "ManyResult") -> str:
+    table, scale = result.table, SCALES[result.arguments["scale"]]
+    level = level_text(result.arguments["confidence_level"])
+    rows = [("Outcome", "ICC", f"{level} CI", scale.source)]
+    shown = table.head(_MOST_ROWS)
+    for label, row in zip(row_labels(shown), shown.to_dict("records"), strict=True):
+        if row["status"] != OK:
+            rows.append((label, "-", "", text.shortened(row["status"], 44)))
+            continue
+        limits = f"{coefficient(row['low'])} to {coefficient(row['high'])}"
+        rows.append(
+            (label, coefficient(row["value"]), limits, scale.verdict(row["low"], row["high"]))
+        )
+    hidden = len(table) - len(shown)
+    more = f"\nand {hidden:,} more; save the table to see them all." if hidden else ""
+    return text.sections(
+        [
+            text.wrapped(f"{_forms(table)} by REML, {counted(len(table), 'analysis', 'analyses')}"),
+            text.columns(rows, "<><<") + more,
+            text.wrapped(_spread(result), rest=""),
+            text.notes_section(result.notes),
+        ]
+    )
+
+
+def report(result: "ManyResult") -> Report:
+    settings = result.arguments
+    terms = [settings[name] for name in ("covariates", "factors", "formula") if settings.get(name)]
+    names = [name for own in terms for name in ([own] if isinstance(own, str) else own)]
+    method = settings["interval"]
+    if method == "auto":
+        fixed_agreement = result.table["form"].str.match(r"ICC\(A,.\) fixed").any()
+        method = "f" if fixed_agreement else "mls"
+    methods = [
+        f"For each outcome we estimated the intraclass correlation coefficient {_forms(result.table)}"
+        ", in McGraw and Wong's notation, by restricted maximum likelihood from every available "
+        "rating.",
+        f"Each level of {settings['by']} was analysed separately." if settings.get("by") else "",
+        f"The models were adjusted for {listed(names)}." if names else "",
+        "Scores were analysed as natural logarithms." if settings.get("transform") else "",
+        f"The {level_text(settings['confidence_level'])} confidence intervals were obtained by "
+        f"{INTERVALS[method]}.",
+        SOFTWARE,
+    ]
+    to_add = ["The numbers of subjects and raters, and how they were chosen, trained and blinded."]
+    return Report(paragraph(methods), _spread(result), to_add, result.notes)
+
+
+def _forms(table: pd.DataFrame) -> str:
+    return listed(sorted(set(table["form"]) - {""}), last="or") or "ICC"
+
+
+def _spread(result: "ManyResult") -> str:
+    table, scale = result.table, SCALES[result.arguments["scale"]]
+    fitted = table[table["status"] == OK]
+    if fitted.empty:
+        return "No ICC could be estimated."
+    first, median, third = map(coefficient, fitted["value"].quantile([0.25, 0.5, 0.75]))
+    counts = Counter(map(scale.word, fitted["low"]))
+    verdicts = listed(f"{word} for {counts[word]:,}" for word in scale.words if counts[word])
+    return (
+        f"An ICC could be estimated in {len(fitted):,} of "
+        f"{counted(len(table), 'analysis', 'analyses')}. The median was {median} (quartiles "
+        f"{first} and {third}). Judged by the lower limit on the scale of {scale.source}, "
+        f"reliability was {verdicts}."
+    )
