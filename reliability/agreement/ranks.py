@@ -1,0 +1,114 @@
+"""Concordance of rankings: Spearman's rho, Kendall's tau-b and Kendall's W, all with ties.
+
+A table has a row a subject and a column a rater, and holds codes that rise with the score.
+"""
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reliability.agreement.distances import Distances
+from reliability.agreement.interval import Disagreement
+from reliability.arrays import Floats, Integers
+from reliability.codes import Grouping
+from reliability.inference.estimate import Test
+
+
+def mid_shares(codes: Integers) -> Floats:
+    """For each code, the share of ratings below it plus half of those equal to it."""
+    counts = np.bincount(codes)
+    return (np.cumsum(counts) - counts / 2) / len(codes)
+
+
+def mid_ranks(table: Integers) -> Floats:
+    return np.column_stack([mid_shares(codes)[codes] for codes in table.T]) * len(table) + 0.5
+
+
+def through_ranks(codes: Integers, gradient: Floats) -> Floats:
+    """Each rating's influence, by moving the others' mid-shares, on a statistic of those."""
+    sums = np.bincount(codes, gradient)
+    influence = (sums.sum() - np.cumsum(sums) + sums / 2)[codes]
+    return influence - influence.mean()
+
+
+def kendall_w(table: Integers) -> Disagreement:
+    return _concordance(table, standardise=False)
+
+
+def friedman_test(w: float, n_subjects: int, n_raters: int) -> Test:
+    df = n_subjects - 1
+    statistic = n_raters * df * w
+    return Test(statistic, float(chdtrc(df, statistic)), df, null=1 / n_raters, name="chi-square")
+
+
+def spearman(pairs: Integers) -> Disagreement:
+    """Rho is 2W - 1 for ranks of equal variance."""
+    parts = _concordance(pairs, standardise=True)
+    return Disagreement(parts.observed, parts.chance / 2, parts.unseen * [1, 0.5])
+
+
+def kendall_tau(pairs: Integers) -> Disagreement:
+    n = len(pairs)
+    first, second = (Grouping.of(column) for column in pairs.T)
+    untied = [n - own.counts[own.codes] for own in (first, second)]
+    both = first.cross(second)
+    comparable = untied[0] + untied[1] - n + both.counts[both.codes]
+    reversed_first, reversed_second = (own.size - 1 - own.codes for own in (first, second))
+    discordant = _below_in_both(first.codes, reversed_second)
+    discordant += _below_in_both(reversed_first, second.codes)
+    scale = np.sqrt(untied[0].mean() * untied[1].mean())
+    score = (comparable - 2 * discordant) / scale
+    chance = untied[0] / untied[0].mean() + untied[1] / untied[1].mean() - 1
+    # A subject that moves by a step breaks or makes ties with about this share of the others.
+    step = 2 * max(first.counts.max(), 2) / scale
+    unseen = np.array([[0, chance.max()], [min(step, 1), 1]])
+    return Disagreement(chance - 2 * score + score.mean(), chance, unseen)
+
+
+def correlation_test(pairs: Integers, method: str) -> Test:
+    """SciPy's two-sided test of no association; for tau it is exact in small untied samples."""
+    from scipy import stats
+
+    if method == "kendall":
+        found = stats.kendalltau(*pairs.T)
+        return Test(float(found.statistic), float(found.pvalue), name="tau")
+    found, df = stats.spearmanr(*pairs.T), len(pairs) - 2
+    with np.errstate(divide="ignore"):
+        t = found.statistic * np.sqrt(df / (1 - np.round(found.statistic**2, 15)))
+    return Test(float(t), float(found.pvalue), df, name="t")
+
+
+def _concordance(table: Integers, *, standardise: bool) -> Disagreement:
+    """Squares of centred ranks: those within subjects, against all."""
+    columns = [Grouping.of(column).codes for column in table.T]
+    ranks = (mid_ranks(table) - 0.5) / len(table) - 0.5
+    scales = ranks.std(axis=0) if standardise else np.ones(len(columns))
+    ranks /= scales
+    within = ranks - ranks.mean(axis=1, keepdims=True)
+    observed, chance = (within**2).sum(axis=1), (ranks**2).sum(axis=1)
+    gradients = 2 * (within - observed.sum() / chance.sum() * ranks) / scales / len(table)
+    observed += sum(map(through_ranks, columns, gradients.T))
+    widest = int(ranks.std(axis=0).argmax())
+    step = _squared_step(columns[widest]) / scales[widest] ** 2
+    unseen = [[0, chance.max()], [step * len(columns) / 4, chance.mean()]]
+    return Disagreement(observed, chance, np.array(unseen))
+
+
+def _squared_step(codes: Integers) -> float:
+    """From the commonest score to the next, and at least two places in the ranking."""
+    distances = Distances("quadratic", mid_shares(codes))
+    step = distances.likeliest_confusion(np.bincount(codes) / len(codes))[2]
+    return max(step, (2 / len(codes)) ** 2)
+
+
+def _below_in_both(first: Integers, second: Integers) -> Integers:
+    """For each subject, how many are strictly lower on both. A radix sort of `second` counts."""
+    order = np.lexsort((-second, first))
+    counts, places = np.zeros(len(order), dtype=np.intp), np.arange(len(order))
+    for bit in reversed(range(int(second.max()).bit_length())):
+        values = second[order] >> bit
+        ones = values & 1
+        starts = np.maximum.accumulate(places * (np.diff(values >> 1, prepend=-1) != 0))
+        zeros_before = places - np.cumsum(ones) + ones
+        counts[order] += ones * (zeros_before - zeros_before[starts])
+        order = order[np.argsort(ones, kind="stable")]
+    return counts

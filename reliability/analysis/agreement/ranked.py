@@ -1,0 +1,91 @@
+"""`kendall_w` and `rank_correlation`."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, Unpack
+
+import numpy as np
+
+from reliability.agreement import ranks
+from reliability.analysis.agreement import loading, scales
+from reliability.analysis.agreement.coefficient import Coefficient, score_estimate
+from reliability.analysis.anova import complete_subjects
+from reliability.coefficients.closed_form import as_table
+from reliability.errors import RatingsError
+from reliability.inference.estimate import tail_of
+from reliability.ratings.arguments import Data, DataArguments, Names
+from reliability.words import listed, require_choice
+
+_CORRELATIONS = {
+    "spearman": ("Spearman's rho", ranks.spearman),
+    "kendall": ("Kendall's tau-b", ranks.kendall_tau),
+}
+
+
+def kendall_w(
+    data: Data,
+    *,
+    categories: Iterable[Any] | None = None,
+    confidence_level: float = 0.95,
+    **arguments: Unpack[DataArguments],
+) -> Coefficient:
+    """How alike the raters rank the subjects that all of them rated, corrected for ties.
+
+    Scores are ranked within each rater. Text needs `categories`, from lowest to highest.
+    """
+    tail_of(confidence_level)
+    ratings, found = loading.categorised("kendall_w", data, arguments, categories)
+    found.require_order("kendall_w")
+    role = loading.required_role("kendall_w", ratings, "krippendorff_alpha")
+    ratings = complete_subjects(ratings, role)
+    table, constant = as_table(ratings, role), loading.constant_raters(ratings, role)
+    if len(constant) == table.shape[1]:
+        raise RatingsError("Each rater gave every subject the same score, so there is no ranking.")
+    parts = ranks.kendall_w(table.astype(np.intp))
+    test = ranks.friedman_test(parts.coefficient, *table.shape)
+    tied = f"Every subject has the same score from {listed(constant, most=5)}, which lowers W."
+    return Coefficient.of(
+        score_estimate("Kendall's W", parts, confidence_level, test, floor=0),
+        measure="concordance",
+        ratings=ratings,
+        role=role,
+        arguments={**arguments, "categories": scales.given(found, categories)}
+        | {"confidence_level": confidence_level},
+        cautions=(tied,) if constant else (),
+    )
+
+
+def rank_correlation(
+    data: Data,
+    *,
+    method: Literal["spearman", "kendall"] = "spearman",
+    categories: Iterable[Any] | None = None,
+    pair: Names | None = None,
+    confidence_level: float = 0.95,
+    **arguments: Unpack[DataArguments],
+) -> Coefficient:
+    """Spearman's rho or Kendall's tau-b between two raters, on the subjects that both rated.
+
+    Text needs `categories`, from lowest to highest. `pair` picks two raters from more.
+    """
+    tail_of(confidence_level)
+    require_choice("method", method, _CORRELATIONS)
+    ratings, found = loading.categorised("rank_correlation", data, arguments, categories)
+    found.require_order("rank_correlation")
+    ratings, role = loading.complete_pairs("rank_correlation", ratings, pair, "kendall_w")
+    loading.require_subjects("rank_correlation", ratings, 3)
+    if constant := loading.constant_raters(ratings, role):
+        raise RatingsError(
+            f"Every subject has the same score from {listed(constant)}, so there is no ranking to "
+            "correlate."
+        )
+    pairs, (name, parts_of) = as_table(ratings, role).astype(np.intp), _CORRELATIONS[method]
+    test = ranks.correlation_test(pairs, method)
+    return Coefficient.of(
+        score_estimate(name, parts_of(pairs), confidence_level, test),
+        measure=method,
+        ratings=ratings,
+        role=role,
+        arguments={**arguments, "method": method, "categories": scales.given(found, categories)}
+        | {"pair": pair, "confidence_level": confidence_level},
+        pairs=ranks.mid_ranks(pairs),
+    )

@@ -1,0 +1,1 @@
+"""Summaries and manuscript paragraphs for the ICC's sister measures."""

@@ -1,0 +1,48 @@
+"""Values that validation/agreement/reference.R wrote, to 12 digits, from irr and psych."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import reliability as rel
+
+REFERENCE = Path(__file__).parents[2] / "validation" / "agreement" / "reference.json"
+pytestmark = pytest.mark.parametrize("case", json.loads(REFERENCE.read_text()))
+
+
+def close(expected):
+    return pytest.approx(expected, abs=1e-9)
+
+
+def test_kappas(case):
+    table = np.array(case["table"])
+    for weights in (None, "linear", "quadratic"):
+        found = rel.cohen_kappa(table[:, :2], weights=weights)
+        assert [found.value, found.test.statistic] == close(case["cohen"][weights or "none"])
+    assert rel.cohen_kappa(table, pair=[1, 2]).se == close(case["cohen_se"])
+    found = rel.fleiss_kappa(table)
+    assert [found.value, found.test.statistic] == close(case["fleiss"])
+
+
+def test_krippendorff_with_gaps(case):
+    gaps = np.array(case["gaps"], dtype=float)
+    for level, expected in case["krippendorff"].items():
+        assert rel.krippendorff_alpha(gaps, level=level).value == close(expected)
+    assert rel.krippendorff_alpha(case["table"]).value == close(case["krippendorff_complete"])
+
+
+def test_ranks(case):
+    table = np.array(case["table"])
+    found = rel.kendall_w(table)
+    assert [found.value, found.test.statistic, found.test.p] == close(case["kendall_w"])
+    for method in ("spearman", "kendall"):
+        assert rel.rank_correlation(table[:, :2], method=method).value == close(case[method])
+
+
+def test_cronbach(case):
+    found = rel.cronbach_alpha(case["table"])
+    assert [found.value, found.standardised.value] == close(case["alpha"])
+    assert list(found.items["alpha_if_deleted"]) == close(case["alpha_if_deleted"])
+    assert list(found.items["item_rest_correlation"]) == close(case["item_rest"])

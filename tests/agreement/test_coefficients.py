@@ -1,0 +1,108 @@
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import stats
+
+import reliability as rel
+from reliability.cli import agreement, main
+from tests.studies import LONG, long, table
+
+SCORED = [
+    rel.cohen_kappa,
+    rel.fleiss_kappa,
+    rel.krippendorff_alpha,
+    rel.kendall_w,
+    rel.rank_correlation,
+]
+GRADES = np.digitize(table(1, n=40, k=2), [48, 50, 52]).astype(float)
+WORDS = np.array(["none", "mild", "moderate", "severe"])
+
+
+@pytest.mark.parametrize("call", [*SCORED, rel.cronbach_alpha, rel.fisher_icc])
+def test_an_estimate_and_a_result_from_any_layout(call):
+    found = pickle.loads(pickle.dumps(call(long(GRADES).sample(frac=1, random_state=0), **LONG)))
+    assert isinstance(found, rel.Estimate)
+    wide = call(GRADES)
+    assert (found.value, found.low, found.high) == pytest.approx((wide.value, wide.low, wide.high))
+    assert f"{found.value:.2f}" in found.report().results
+    with pytest.raises(rel.RatingsError, match="cannot take centre="):
+        call(long(GRADES), **LONG, centre="site")
+
+
+@pytest.mark.parametrize("command", [command.name for command in agreement.COMMANDS])
+def test_commands_print_and_save(command, tmp_path):
+    pd.DataFrame(GRADES, columns=["$a^$", "<b>"]).to_csv(path := tmp_path / "x.csv", index=False)
+    words = [command, str(path), "--ratings", "all", "--format", "json"]
+    done = CliRunner().invoke(main, [*words, "--output", str(tmp_path / "x.svg")])
+    assert done.exit_code == 0, done.output
+    expected = getattr(rel, command.replace("-", "_"))(GRADES).table["value"].iloc[0]
+    printed = json.loads(done.stdout)
+    assert (printed.get("limits") or printed["coefficients"])[0]["value"] == pytest.approx(expected)
+
+
+@given(arrays(np.int64, st.tuples(st.integers(3, 25), st.just(2)), elements=st.integers(0, 4)))
+def test_intervals_hold_the_estimate_and_tau_is_scipys(pairs):
+    assume(np.ptp(pairs, axis=0).all())
+    tau = rel.rank_correlation(pairs, method="kendall")
+    assert tau.value == pytest.approx(stats.kendalltau(*pairs.T).statistic, abs=1e-12)
+    for found in [tau, rel.cohen_kappa(pairs, weights="linear"), *(f(pairs) for f in SCORED)]:
+        assert found.low <= found.value <= found.high <= 1
+
+
+def test_perfect_agreement_gives_wilsons_limit():
+    found = rel.cohen_kappa([[0, 0], [1, 1]] * 25)
+    critical = stats.t.ppf(0.975, 49) ** 2
+    assert (found.value, found.high) == (1, 1)
+    assert found.low == pytest.approx(1 - 2 * critical / (50 + critical))
+
+
+def test_a_rare_category_never_shared_leaves_room_for_agreement():
+    found = rel.cohen_kappa([[0, 0]] * 47 + [[0, 1], [1, 0], [0, 1]])
+    assert found.value < 0 < 0.4 < found.high
+
+
+def test_fleiss_with_unequal_counts_is_fleiss_and_cuzicks():
+    scores = table(2, k=5, missing=0.4)
+    yes = np.where(np.isnan(scores), np.nan, scores > 50)[~np.isnan(scores).all(axis=1)]
+    m, x = np.isfinite(yes).sum(axis=1), np.nansum(yes, axis=1)
+    pq = x.sum() / m.sum() * (1 - x.sum() / m.sum())
+    expected = 1 - np.sum(x * (m - x) / m) / (np.sum(m - 1) * pq)
+    assert rel.fleiss_kappa(yes).value == pytest.approx(expected)
+
+
+def test_text_needs_an_order_for_weights():
+    text = pd.DataFrame(WORDS[GRADES.astype(int)])
+    expected = rel.cohen_kappa(GRADES, weights="linear").value
+    ordered = text.astype(pd.CategoricalDtype(WORDS, ordered=True))
+    for data, categories in ((text, WORDS), (ordered, None)):
+        found = rel.cohen_kappa(data, ratings="all", weights="linear", categories=categories)
+        assert found.value == pytest.approx(expected)
+    with pytest.raises(rel.RatingsError, match="lowest to highest"):
+        rel.cohen_kappa(text, ratings="all", weights="linear")
+    with pytest.raises(rel.RatingsError, match="lacks 'severe'"):
+        rel.cohen_kappa(text, ratings="all", categories=WORDS[:3])
+    text.iloc[0, 0] = " N/A"
+    assert "1 of 40 subjects" in str(rel.cohen_kappa(text, ratings="all"))
+
+
+def test_a_grade_nobody_used_keeps_its_place():
+    first, second = (GRADES + (GRADES > 1)).T
+    expected = 1 - np.abs(first - second).mean() / np.abs(first[:, None] - second).mean()
+    for categories in (None, range(5)):
+        found = rel.cohen_kappa(np.c_[first, second], weights="linear", categories=categories)
+        assert found.value == pytest.approx(expected)
+
+
+def test_fishers_icc_is_pearsons_r_of_pairs_entered_both_ways():
+    pairs = table(3, k=2)
+    found = rel.fisher_icc(long(pairs), subject="subject", score="score")
+    assert found.value == pytest.approx(np.corrcoef(np.vstack([pairs, pairs[:, ::-1]]).T)[0, 1])
+    expected = stats.pearsonr(*pairs.T).confidence_interval()
+    assert (found.pearson.low, found.pearson.high) == pytest.approx(tuple(expected))
