@@ -107,7 +107,7 @@ def settle_pairing(labels: Labels, groups: list[Ratings], paired: bool | None) -
         raise RatingsError(
             f"{count} in {factor.column!r} occur in more than one group, such as "
             f"{factor.label_of_row(int(row))!r}.\nIf they are the same {unit}s, pass paired=True. "
-            "If the labels restart in each group, set paired to False (--unpaired in the command)."
+            "If the labels restart in each group, pass paired=False."
         )
     if not paired:
         return False, f"{count} recur across groups, and were taken to mean different {unit}s."

@@ -100,7 +100,7 @@ def _boundaries(result: "IccResult") -> Iterator[str]:
     signal = sum(variances.get(term, 0) for term in form.ratio.signal)
     if "subject" in form.ratio.signal and signal < 0.1 * variances[RESIDUAL]:
         yield (
-            f"Subjects barely vary (SD {measure(signal**0.5)}) beside the error (SD "
+            f"Subjects barely vary (SD {measure(signal**0.5)}) beside the residual (SD "
             f"{measure(variances[RESIDUAL] ** 0.5)}), so the ICC is low however close the ratings "
             "are. Judge agreement by the SEM as well."
         )
@@ -140,10 +140,12 @@ def _raters(result: "IccResult") -> Iterator[str]:
     study, structure, form = result.study, result.structure, result.study.headline
     role = structure.facets[0]
     noun, size = FACET_NOUNS[role], structure.sizes[role]
-    if size <= 3 and form.model == RANDOM and form.definition == "agreement":
+    fewest = min(structure.facets, key=structure.sizes.__getitem__)
+    count, scarce = structure.sizes[fewest], FACET_NOUNS[fewest]
+    if count <= 3 and form.model == RANDOM and fewest in form.ratio.error:
         yield (
-            f"With only {size} {noun}, the variance among {noun} has "
-            f"{counted(size - 1, 'degree')} of freedom, so the lower limit for other {noun} is "
+            f"With only {count} {scarce}, the variance among {scarce} has "
+            f"{counted(count - 1, 'degree')} of freedom, so the lower limit for other {scarce} is "
             "rightly low. More subjects would not raise it much."
         )
     test = result.headline.test
@@ -200,8 +202,9 @@ def _assumptions(result: "IccResult") -> Iterator[str]:
         )
     if len(checks.outliers):
         factors, worst_row = result.ratings.factors, checks.rows[checks.outliers[0]]
+        subjects = set(factors["subject"].codes[checks.rows[checks.outliers]])
         where = ", ".join(f"{role} {f.label_of_row(worst_row)}" for role, f in factors.items())
         yield (
-            f"Unusually discrepant: {counted(len(checks.outliers), 'rating')}, the worst being "
+            f"Unusually discrepant: ratings of {counted(len(subjects), 'subject')}, the worst being "
             f"{where}. All were kept; the discrepant table lists them for re-reading."
         )

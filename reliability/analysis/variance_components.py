@@ -105,6 +105,12 @@ class ComponentsResult(Result):
         return table.loc[[*self.term_columns, RESIDUAL]]
 
     @property
+    def variances(self) -> dict[str, float]:
+        """The estimates alone, without the work of their intervals."""
+        fit = self.fitted.fit
+        return dict(zip(fit.design.names, fit.variances[0].tolist(), strict=True))
+
+    @property
     def reml_criterion(self) -> float:
         """-2 restricted log likelihood."""
         return float(self.fitted.fit.criterion[0])

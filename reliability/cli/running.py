@@ -13,7 +13,7 @@ import click
 import reliability
 from reliability.errors import RatingsError
 
-_ARGUMENT = re.compile(r"""\b([a-z_]+)=(True\b|\[[^\]]*\]|'[^']*'|"[^"]*"|-?[\d.]*\d)?""")
+_ARGUMENT = re.compile(r"""\b([a-z_]+)=(True\b|False\b|\[[^\]]*\]|'[^']*'|"[^"]*"|-?[\d.]*\d)?""")
 
 
 class InputError(click.ClickException):
@@ -99,10 +99,14 @@ def as_options(message: str) -> str:
         option.name: option.opts[0] for option in parameters if isinstance(option, click.Option)
     }
 
+    negations = {option.name: flag for option in parameters for flag in option.secondary_opts}
+
     def rewrite(match: re.Match[str]) -> str:
         name, value = match.groups()
         if name not in flags:
             return match[0]
+        if value == "False":
+            return negations.get(name, match[0])
         if value in (None, "True", "[...]"):
             return flags[name]
         if not value.startswith("["):

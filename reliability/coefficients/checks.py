@@ -75,7 +75,7 @@ class Checks:
             return self.deviations
         fit, cells = self.study.main.fit, self._cells
         left = (1 - 1 / cells.counts)[cells.codes]
-        for term, ratio in zip(fit.design.terms.values(), fit.evaluation.ratios[0], strict=True):
+        for term, ratio in zip(fit.design.terms.values(), fit.ratios[0], strict=True):
             if not cells.within(term):
                 left *= (1 - ratio / (1 + ratio * term.counts))[term.codes]
         scaled = self.deviations / np.sqrt(left[self.rows])

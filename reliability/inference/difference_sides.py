@@ -82,7 +82,7 @@ class Side:
     def level_effects(self, name: str) -> Floats:
         """Proportional to a term's predicted effects, but not zero where its variance is."""
         term = self.fitted.fit.design.terms[name]
-        ratio = self.fitted.fit.evaluation.ratios[:, self.fitted.fit.design.names.index(name), None]
+        ratio = self.fitted.fit.ratios[:, self.fitted.fit.design.names.index(name), None]
         totals = term.sums(self.fitted.effects.residuals)
         return totals * np.sqrt(1 / term.counts + ratio)
 

@@ -46,7 +46,9 @@ def transposed(matrices: Floats) -> Floats:
 
 def diagonal(matrices: Floats) -> Floats:
     """A writable view of the diagonals."""
-    return np.einsum("...ii->...i", matrices)
+    view = matrices.diagonal(0, -2, -1)
+    view.setflags(write=True)
+    return view
 
 
 def product(left: Floats, right: Floats) -> Floats:
@@ -68,9 +70,8 @@ def blocks_times(blocks: list[Floats], columns: Floats) -> Floats:
 def invert(matrices: Floats, added_diagonal: Floats) -> tuple[Floats, Floats]:
     """Inverses and log determinants of positive definite `matrices + diag(added_diagonal)`."""
     pivots = diagonal(matrices) + added_diagonal
-    log_determinant = np.log(pivots).sum(axis=-1)
     if matrices.shape[-1] == 1:
-        return 1 / pivots[..., None], log_determinant
+        return 1 / pivots[..., None], np.log(pivots[..., 0])
     # The diagonal spans many orders of magnitude, which would mislead LU's pivoting.
     root = pivots**-0.5
     scale = root[..., None] * root[..., None, :]
@@ -78,35 +79,34 @@ def invert(matrices: Floats, added_diagonal: Floats) -> tuple[Floats, Floats]:
     diagonal(scaled)[...] = 1
     try:
         if matrices.shape[-1] <= _DIRECT_INVERSE_SIZE:
-            sign, log_scaled = np.linalg.slogdet(scaled)
-            inverse, log_scaled = np.linalg.inv(scaled), log_scaled + np.log(sign)
+            factor, inverse = diagonal(np.linalg.cholesky(scaled)), np.linalg.inv(scaled)
         else:
-            log_scaled = 2 * _invert_cholesky_in_place(scaled)
+            factor = _invert_cholesky_in_place(scaled)
             inverse = transposed(scaled) @ scaled
     except np.linalg.LinAlgError:
         if len(matrices) == 1:
-            return scale * np.nan, log_determinant * np.nan
+            return scale * np.nan, pivots[..., 0] * np.nan
         # One singular member must not spoil the rest of the batch.
         members = [invert(m[None], d[None]) for m, d in zip(matrices, added_diagonal, strict=True)]
         inverses, logs = zip(*members, strict=True)
         return np.concatenate(inverses), np.concatenate(logs)
     inverse *= scale
-    return inverse, log_determinant + log_scaled
+    return inverse, 2 * np.log(factor / root).sum(axis=-1)
 
 
 def _invert_cholesky_in_place(matrices: Floats) -> Floats:
-    """Overwrite LL' with the inverse of L, by halves, and return log det L."""
+    """Overwrite LL' with the inverse of L, by halves, and return the diagonal of L."""
     size = matrices.shape[-1]
     if size <= _DIRECT_INVERSE_SIZE // 2:
         factor = np.linalg.cholesky(matrices)
         matrices[...] = np.linalg.inv(factor)
-        return np.log(diagonal(factor)).sum(axis=-1)
+        return diagonal(factor)
     head, tail = slice(size // 2), slice(size // 2, size)
     first, second = matrices[..., head, head], matrices[..., tail, tail]
-    log_determinant = _invert_cholesky_in_place(first)
+    leading = _invert_cholesky_in_place(first)
     below = matrices[..., tail, head] @ transposed(first)
     second -= below @ transposed(below)
-    log_determinant += _invert_cholesky_in_place(second)
+    trailing = _invert_cholesky_in_place(second)
     matrices[..., tail, head] = -(second @ (below @ first))
     matrices[..., head, tail] = 0
-    return log_determinant
+    return np.concatenate([leading, trailing], axis=-1)

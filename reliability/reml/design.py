@@ -58,7 +58,10 @@ class Design:
         for index, name in enumerate([*block, *border], start=1):
             self.membership[layout.columns[name], index] = 1
 
+        self.levels = self.membership.sum(axis=0)
+
         self.classes = Grouping.of(self.units.counts)
+        self.class_counts = self.classes.counts.astype(float)
         self.class_sizes = self.units.counts[self.classes.representatives].astype(float)
         columns = np.empty((n_rows, len(others) + self.n_fixed), dtype=np.int32)
         values = np.ones(columns.shape)
@@ -70,6 +73,8 @@ class Design:
         self.within = self._within_units(fixed)
         self.anchor_counts = self._anchor(border)
 
+        # Whether columns can sum to others, beyond what the anchors deal with.
+        self.may_be_singular = bool(terms) and (len(others) + self.n_fixed > 2 or bool(block))
         self.base_precision = np.zeros(layout.width)
         self.base_precision[: layout.border_start] = 1  # padding
         for level_columns in layout.columns.values():

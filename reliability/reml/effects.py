@@ -32,7 +32,7 @@ class Effects:
 
     @cached_property
     def _equations(self) -> Equations:
-        return Equations(self.fit.design, self.fit.evaluation.ratios)
+        return Equations(self.fit.design, self.fit.ratios)
 
     @cached_property
     def _solution(self) -> Solution:

@@ -31,8 +31,6 @@ class Scores:
         return cls(values, sums, within_products)
 
     def take(self, members: np.ndarray) -> "Scores":
-        if len(self.values) == 1:
-            return self  # broadcasts
         return Scores(self.values[members], self.unit_sums[members], self.within_products[members])
 
 
@@ -61,11 +59,12 @@ class Equations:
         self.matrix = products.arrow(flat)
         self.log_determinant = (
             design.log_determinant_offset
-            - np.log(self.shrinkage) @ design.classes.counts
-            + np.log(self.anchor_shrinkage).sum(axis=1)
-            + np.log(floored) @ design.membership.sum(axis=0)
+            - np.log(self.shrinkage) @ design.class_counts
+            + (np.log(self.anchor_shrinkage) + np.log(floored) * design.levels).sum(axis=1)
         )
 
+        # Huge variances make the equations ill-conditioned, and each solution is then refined once.
+        self.stiff = design.may_be_singular and (ratios * design.mean_counts).max() > 1e5
         self.block_inverses: list[Floats] = []
         self.reduced_border = self.matrix.border
         for stack, blocks in zip(design.layout.stacks, self.matrix.blocks, strict=True):
@@ -74,7 +73,12 @@ class Equations:
             self.block_inverses.append(inverse)
             self.log_determinant += log_determinant.sum(axis=1)
         if self.block_inverses:
-            self.loadings = blocks_times(self.block_inverses, self.matrix.coupling)
+            coupling, start = self.matrix.coupling, design.layout.border_start
+            self.loadings = blocks_times(self.block_inverses, coupling)
+            if self.stiff:
+                gap = coupling - blocks_times(self.matrix.blocks, self.loadings)
+                gap -= self.precision[:, :start, None] * self.loadings
+                self.loadings += blocks_times(self.block_inverses, gap)
             self.reduced_border = (
                 self.matrix.border - transposed(self.matrix.coupling) @ self.loadings
             )
@@ -96,7 +100,13 @@ class Equations:
     def fit(self, scores: Scores) -> Solution:
         units, products = self.design.units, self.design.products
         between = (self.unit_shrinkage * (scores.unit_sums / units.counts)) @ products.sums
-        effects = self.solve((scores.within_products + between)[..., None])[..., 0]
+        sides = (scores.within_products + between)[..., None]
+        solved = self.solve(sides)
+        if self.stiff:
+            solved += self.solve(
+                sides - self.matrix.times(solved) - self.precision[..., None] * solved
+            )
+        effects = solved[..., 0]
         unit_residuals = self.unit_shrinkage * (
             scores.unit_sums - effects @ products.sums_transposed
         )
@@ -153,5 +163,5 @@ class Equations:
         return forms
 
     def _variance_lost_to_anchors(self) -> Floats:
-        levels = np.maximum(self.design.membership.sum(axis=0), 1)
+        levels = np.maximum(self.design.levels, 1)
         return self.ratios**2 * self.design.anchor_counts * self.anchor_shrinkage / levels

@@ -30,14 +30,18 @@ class Fit:
     criterion: Floats  # -2 restricted log likelihood; -inf for an exact fit
     converged: Booleans
     # The information is taken here. A zero residual variance is replaced by a very small one.
-    evaluation: Evaluation
+    ratios: Floats
     working_residual: Floats
     residual_df: float  # with every term fitted as fixed
 
     @property
     def working_variances(self) -> Floats:
-        ratios = self.evaluation.ratios
-        return np.column_stack([ratios, np.ones(len(ratios))]) * self.working_residual[:, None]
+        return _variances(self.ratios, self.working_residual)
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        with np.errstate(all="ignore"):  # for an outcome that did not converge
+            return evaluate(self.design, self.scores, self.ratios)
 
     @cached_property
     def information(self) -> Floats:
@@ -89,15 +93,19 @@ def fit(design: Design, values: Floats) -> Fit:
         look = first_look(design, scores)
         added = _stand_in_residual(look) * look.residual_df
         optimum = _best_of_starts(design, scores, look, added)
-        at = optimum.evaluation
-        variances = _variances(design, at, added)
-        residual = variances[:, -1].copy()
+        ratios, residual = optimum.ratios, optimum.squares / df
+        variances = _variances(ratios, residual)
         criterion = optimum.criterion + df * (1 + np.log(2 * np.pi * scale**2 / df))
-        if len(exact := np.flatnonzero(look.exact)):
-            own = scores.take(exact), at.take(exact), added[exact]
+        if look.exact.any():
+            exact = look.exact
+            own = scores.take(exact), optimum.take(exact), added[exact]
             variances[exact], criterion[exact] = _without_residual(design, *own), -np.inf
         if look.saturated:
-            at, residual = _away_from_zero_residual(design, scores, at, variances)
+            # The optimum may be a residual of zero, near which the information cancels.
+            largest = (ratios * design.mean_counts).max(axis=1)
+            variances[largest > 1e6, -1] = 0
+            inflation = np.maximum(largest / 1e4, 1)
+            ratios, residual = ratios / inflation[:, None], residual * inflation
     return Fit(
         design,
         scores,
@@ -106,7 +114,7 @@ def fit(design: Design, values: Floats) -> Fit:
         variances * scale[:, None] ** 2,
         criterion,
         optimum.converged,
-        at,
+        ratios,
         residual * scale**2,
         look.residual_df,
     )
@@ -127,7 +135,7 @@ def _best_of_starts(design: Design, scores: Scores, look: FirstLook, added: Floa
     # The first start among equals, so that rounding error does not choose between tied optima.
     best = (criteria <= criteria.min(axis=1, keepdims=True) + 1e-9).argmax(axis=1)
     best += n_starts * np.arange(batch)
-    return Optimum(found.evaluation.take(best), found.criterion[best], found.converged[best])
+    return found.take(best)
 
 
 def _stand_in_residual(look: FirstLook) -> Floats:
@@ -140,28 +148,18 @@ def _stand_in_residual(look: FirstLook) -> Floats:
     return look.exact * np.maximum(1e-7 * real.min(axis=1, initial=1), 10 * NEGLIGIBLE)
 
 
-def _without_residual(design: Design, scores: Scores, at: Evaluation, added: Floats) -> Floats:
+def _without_residual(design: Design, scores: Scores, first: Optimum, added: Floats) -> Floats:
     """Fit again with twice the stand-in residual, and extrapolate to none."""
-    start = np.log1p(at.ratios / 2 * design.mean_counts)
-    again = minimise(design, scores, start, 2 * added, _CEILING).evaluation
-    terms = 2 * _variances(design, at, added) - _variances(design, again, 2 * added)
-    return np.where(np.column_stack([at.ratios > 1, np.zeros(len(terms))]), terms, 0)
+    start = np.log1p(first.ratios / 2 * design.mean_counts)
+    second = minimise(design, scores, start, 2 * added, _CEILING)
+    once, twice = (
+        _variances(o.ratios, o.squares / design.degrees_of_freedom) for o in (first, second)
+    )
+    return np.where(np.column_stack([first.ratios > 1, np.zeros(len(added))]), 2 * once - twice, 0)
 
 
-def _variances(design: Design, at: Evaluation, added: Floats) -> Floats:
-    residual = (at.penalised_squares + added) / design.degrees_of_freedom
-    return np.column_stack([at.ratios * residual[:, None], residual])
-
-
-def _away_from_zero_residual(
-    design: Design, scores: Scores, at: Evaluation, variances: Floats
-) -> tuple[Evaluation, Floats]:
-    """With no residual df the optimum may be a residual of zero, where the information cancels."""
-    largest = (at.ratios * design.mean_counts).max(axis=1)
-    variances[largest > 1e6, -1] = 0
-    inflation = np.maximum(largest / 1e4, 1)
-    residual = at.penalised_squares / design.degrees_of_freedom * inflation
-    return evaluate(design, scores, at.ratios / inflation[:, None]), residual
+def _variances(ratios: Floats, residual: Floats) -> Floats:
+    return np.concatenate([ratios * residual[:, None], residual[:, None]], axis=1)
 
 
 def _inverse(matrices: Floats, kept: Booleans | None = None) -> Floats:

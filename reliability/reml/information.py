@@ -20,8 +20,8 @@ def traces_and_information(equations: Equations) -> tuple[Floats, Floats]:
     traces = -anchors
     information = np.zeros((*traces.shape, traces.shape[1]))
     diagonal(information)[...] = -(anchors**2)
-    traces[:, 0] = md @ design.classes.counts
-    information[:, 0, 0] = md**2 @ design.classes.counts
+    traces[:, 0] = md @ design.class_counts
+    information[:, 0, 0] = md**2 @ design.class_counts
 
     first = products.arrow(products.weighted(d * d))
     second = products.arrow(products.weighted(md * d * d))

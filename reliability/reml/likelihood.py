@@ -26,14 +26,7 @@ class Evaluation:
     @property
     def penalised_squares(self) -> Floats:
         """y'Py."""
-        return self.residual_squares + np.einsum("bt,bt->b", self.ratios, self.squares)
-
-    def take(self, members: np.ndarray) -> "Evaluation":
-        return Evaluation(*(value[members] for value in vars(self).values()))
-
-    def put(self, members: np.ndarray, other: "Evaluation") -> None:
-        for name, value in vars(other).items():
-            getattr(self, name)[members] = value
+        return self.residual_squares + (self.ratios * self.squares).sum(axis=1)
 
     def expected_with_residual(self, degrees_of_freedom: int) -> Floats:
         return self._with_residual(self.expected, self.traces, degrees_of_freedom)
@@ -74,13 +67,13 @@ def evaluate(design: Design, scores: Scores, ratios: Floats) -> Evaluation:
         "bi,bi->b", sides[..., 0], solved[..., 0]
     )
 
-    order, spread = design.order, np.zeros(len(unit))
+    order = design.order
     return Evaluation(
-        ratios + spread[:, None],
-        equations.log_determinant + spread,
+        ratios,
+        equations.log_determinant,
         np.einsum("bi,bi->b", solution.residuals, solution.residuals),
-        squares[:, order],
-        traces[:, order] + spread[:, None],
-        expected[:, order[:, None], order] + spread[:, None, None],
-        average[:, order[:, None], order],
+        squares.take(order, axis=1),
+        traces.take(order, axis=1),
+        expected.take(order, axis=1).take(order, axis=2),
+        average.take(order, axis=1).take(order, axis=2),
     )

@@ -16,96 +16,109 @@ from reliability.reml.likelihood import Evaluation, evaluate
 
 _MAX_EVALUATIONS = 200
 _MAX_STEP = 3.0
-_TOLERANCE = 1e-9
+# A step this short is taken without a further look; it leaves an error of about its square.
+_LAST_STEP = 5e-5
 
 
 @dataclass
 class Optimum:
-    evaluation: Evaluation
+    ratios: Floats
+    squares: Floats  # y'Py, with any added squares
     criterion: Floats  # up to a constant
     converged: Booleans
 
+    def take(self, members: np.ndarray) -> "Optimum":
+        return Optimum(*(value[members] for value in vars(self).values()))
+
 
 def minimise(
-    design: Design, scores: Scores, start: Floats, added_squares: Floats, ceiling: float
+    design: Design, scores: Scores, start: Floats, added: Floats, ceiling: float
 ) -> Optimum:
-    """Minimise from each row of `start`, with `added_squares` added to y'Py, for x to `ceiling`."""
+    """Minimise from each row of `start`, with `added` added to y'Py, for x up to `ceiling`."""
     size = len(start)
-    position, trial = start.copy(), start
-    step, criterion, gain = np.zeros_like(start), np.full(size, np.inf), np.full(size, np.inf)
-    converged, active = np.zeros(size, dtype=bool), np.arange(size)
-    for count in range(_MAX_EVALUATIONS):
-        tried = evaluate(design, scores.take(active), np.expm1(trial) / design.mean_counts)
-        value, gradient, hessian = _profile(design, tried, added_squares[active])
-        new_step, new_gain = _newton_step(trial, gradient, hessian, ceiling)
+    found = Optimum(start.copy(), np.ones(size), np.full(size, np.inf), np.zeros(size, dtype=bool))
+    # Short steps are corrected for the third derivative that balanced data would have.
+    skew = 0.5 - 1 / design.mean_counts
+    members, position, trial, step = np.arange(size), start, start, np.zeros_like(start)
+    criterion = gain = found.criterion.copy()
+    for _ in range(_MAX_EVALUATIONS):
+        at = evaluate(design, scores, np.expm1(trial) / design.mean_counts)
+        squares = at.penalised_squares + added
+        value, gradient, hessian = _profile(design, at, squares)
+        new_step, new_gain = _newton_step(trial, gradient, hessian, ceiling, skew)
         # Near the optimum the criterion's rounding error exceeds its change, so trust the step.
-        near = gain[active] < 1e-6
-        accepted = value <= criterion[active] + 1e-4 * near
-        stalled = near & (new_gain >= 0.5 * gain[active])
-        arrived = np.abs(new_step).max(axis=1, initial=0) < _TOLERANCE
-        done = accepted & (arrived | stalled)
-
-        if count == 0:
-            best = tried
-        moved = active
-        if not accepted.all():
-            rejected, moved = active[~accepted], active[accepted]
-            step[rejected] *= 0.3
-            exhausted = ~accepted & (np.abs(step[active]).max(axis=1, initial=0) < 1e-7)
-            converged[active[exhausted]] = gain[active[exhausted]] < 1e-4
-            tried, trial, value = tried.take(accepted), trial[accepted], value[accepted]
-            new_step, new_gain = new_step[accepted], new_gain[accepted]
-            converged[active[done]] = True
-            done |= exhausted
+        near = gain < 1e-6
+        accepted = value <= criterion + 1e-4 * near
+        arrived = accepted & (np.abs(new_step).max(axis=1, initial=0) < _LAST_STEP)
+        done = arrived | (accepted & near & (new_gain >= 0.5 * gain))
+        if accepted.all():
+            position, criterion, step, gain = trial, value, new_step, new_gain
         else:
-            converged[active] = done
-        if len(moved) == size:
-            best = tried
-        else:
-            best.put(moved, tried)
-        position[moved], criterion[moved] = trial, value
-        step[moved], gain[moved] = new_step, new_gain
+            position = np.where(accepted[:, None], trial, position)
+            step = np.where(accepted[:, None], new_step, 0.3 * step)
+            criterion = np.where(accepted, value, criterion)
+            gain = np.where(accepted, new_gain, gain)
+            done |= ~accepted & ~(np.abs(step).max(axis=1, initial=0) > 1e-7)
+        trial = np.minimum(np.maximum(position + step, 0), ceiling)
+        if not done.any():
+            continue
 
-        active = active[~done]
-        if not len(active):
+        ratios = np.expm1(np.where(arrived[:, None], trial, position)) / design.mean_counts
+        change = ratios - at.ratios
+        squares += (change * ((at.average @ change[..., None])[..., 0] - at.squares)).sum(axis=1)
+        ended = members[done]
+        found.ratios[ended], found.squares[ended] = ratios[done], squares[done]
+        found.criterion[ended] = (criterion - np.where(arrived, gain / 2, 0))[done]
+        found.converged[ended] = (gain < 1e-4)[done] | arrived[done]
+        if done.all():
             break
-        trial = np.minimum(np.maximum(position[active] + step[active], 0), ceiling)
-    return Optimum(best, criterion, converged)
+        going = ~done
+        members, position, trial, step = members[going], position[going], trial[going], step[going]
+        criterion, gain, added = criterion[going], gain[going], added[going]
+        scores = scores.take(going)
+    return found
 
 
-def _profile(design: Design, at: Evaluation, added: Floats) -> tuple[Floats, Floats, Floats]:
+def _profile(design: Design, at: Evaluation, squares: Floats) -> tuple[Floats, Floats, Floats]:
     """The criterion with the residual variance profiled out, and its derivatives in x."""
-    df, total = design.degrees_of_freedom, at.penalised_squares + added
+    df, total = design.degrees_of_freedom, squares[:, None]
     slope = at.ratios + 1 / design.mean_counts  # dg/dx
-    relative = at.squares / total[:, None]
+    relative = at.squares / total
     gradient = slope * (at.traces - df * relative)
-    hessian = (2 * df / total)[:, None, None] * at.average - at.expected
-    hessian -= df * relative[:, :, None] * relative[:, None]
-    hessian *= slope[:, :, None] * slope[:, None]
+    hessian = df * (at.average * (2 / total)[..., None] - relative[..., None] * relative[:, None])
+    hessian -= at.expected
+    hessian *= slope[..., None] * slope[:, None]
     diagonal(hessian)[...] += gradient
-    return at.log_determinant + df * np.log(total), gradient, hessian
+    value = at.log_determinant + df * np.log(squares)
+    # A point at which the arithmetic failed is rejected like any other that is uphill.
+    if (failed := ~np.isfinite(hessian.sum(axis=(1, 2)) + value)).any():
+        value[failed], gradient[failed], hessian[failed] = np.nan, 0, 0
+    return value, gradient, hessian
 
 
 def _newton_step(
-    position: Floats, gradient: Floats, hessian: Floats, ceiling: float
+    position: Floats, gradient: Floats, hessian: Floats, ceiling: float, skew: Floats
 ) -> tuple[Floats, Floats]:
-    """A descent step within the bounds, and the fall in the criterion that it predicts."""
+    """A descent step within the bounds, and twice the fall in the criterion that it predicts."""
     # A coordinate about to meet its bound goes straight there, and leaves the others' step alone.
-    to_bound = np.where(gradient > 0, -position, ceiling - position)
-    free = np.abs(gradient) < np.abs(to_bound * diagonal(hessian))
-    free |= np.abs(to_bound) > 1
-    step = np.where(free, _free_step(gradient, hessian, free), to_bound)
-    # One that sits at zero may still be pushed outward by the others.
-    while (blocked := free & (position == 0) & (step < 0)).any():
-        free &= ~blocked
-        step = np.where(free, _free_step(gradient, hessian, free), step * ~blocked)
-    step *= _MAX_STEP / np.abs(step).max(axis=1, keepdims=True, initial=_MAX_STEP)
-    return np.nan_to_num(step, copy=False), -np.einsum("bt,bt->b", gradient, step)
+    to_bound = ceiling * (gradient <= 0) - position
+    distance = np.abs(to_bound)
+    free = (distance > 1) | (np.abs(gradient) < distance * np.abs(diagonal(hessian)))
+    while True:
+        step = _free_step(gradient, hessian, free)
+        # One that sits at zero may still be pushed outward by the others.
+        blocked = free & (position == 0) & (step < 0)
+        if not blocked.any():
+            break
+        free, to_bound = free & ~blocked, to_bound * ~blocked
+    longest = np.abs(step).max(axis=1, keepdims=True, initial=0)
+    step = np.where(free, step + step**2 * skew * (longest < 0.3), to_bound)
+    step *= _MAX_STEP / np.maximum(longest, _MAX_STEP)
+    return step, -(gradient * step).sum(axis=1)
 
 
 def _free_step(gradient: Floats, hessian: Floats, free: Booleans) -> Floats:
     """Newton's step in the free coordinates, with any negative curvature taken as positive."""
-    curvature = np.where(free[:, :, None] & free[:, None] & np.isfinite(hessian), hessian, 0)
-    values, vectors = np.linalg.eigh(curvature)
-    along = np.einsum("btu,bt->bu", vectors, gradient * free) / np.maximum(np.abs(values), 1e-12)
-    return -np.einsum("btu,bu->bt", vectors, along)
+    values, vectors = np.linalg.eigh(hessian * (free[..., None] & free[:, None]))
+    along = (gradient * free)[:, None] @ vectors / np.maximum(np.abs(values), 1e-12)[:, None]
+    return -(vectors * along).sum(axis=2)

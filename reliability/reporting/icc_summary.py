@@ -154,6 +154,8 @@ def _label(result: "CoefficientsResult", form: Form, full: bool) -> str:
         kind = "" if form.model == ONE_WAY else f", {form.definition}"
         return f"{unit.replace(' ratings', '')}{kind}, {who}".capitalize()
     if form.definition == result.study.headline.definition:
+        if form.average and (result.structure.facets[1:] or result.structure.replicated):
+            return f"Mean of {form.k:.3g} {noun}, one rating each"
         return unit.capitalize()
     verb = "Ignoring" if form.definition == "consistency" else "Counting"
     return f"{verb} shifts between {noun}"

@@ -54,7 +54,6 @@ def test_one_rater_a_centre_is_merged_with_the_centre():
     assert np.isnan(result["total"].value) and "cannot separate" in result["total"].note
 
 
-@pytest.mark.xfail(raises=RuntimeWarning, reason="q divides by zero for travelling subjects")
 def test_subjects_measured_at_several_centres_with_no_rater():
     sds = {"subject": 3, "site": 1.5, "subject:site": 1}
     data = factorial(2, {"subject": 12, "site": 5, "trial": 2}, sds)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from reliability import RatingsError
 from validation.lme4.agreement import REFERENCE, through_icc, through_variance_components
 from validation.lme4.designs import EACH, cases
 
@@ -25,13 +24,7 @@ def test_the_data_are_those_that_lme4_fitted():
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_icc(case, request):
-    if case.name in ("occasions-1", "occasions-7"):
-        reason = "rounding error in first_look's traces makes a term look used up"
-        request.applymarker(pytest.mark.xfail(raises=RatingsError, reason=reason))
-    if case.kind in ("travelling", "travelling-replicates"):
-        reason = "q divides by zero for travelling subjects"
-        request.applymarker(pytest.mark.xfail(raises=RuntimeWarning, reason=reason))
+def test_icc(case):
     assert not beyond_limits(through_icc(case))
 
 

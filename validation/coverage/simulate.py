@@ -66,7 +66,11 @@ def _batch(cell: Cell, size: int, rng: Rng) -> Iterator[Finding]:
     effects = {}
     for name, term in study.identified.terms.items():
         skewed = cell.scores == "skewed" and name == "subject"
-        draws = rng.exponential(size=(size, term.size)) if skewed else rng.normal(size=(size, term.size))
+        draws = (
+            rng.exponential(size=(size, term.size))
+            if skewed
+            else rng.normal(size=(size, term.size))
+        )
         effects[name] = draws * variances[name] ** 0.5
         scores += effects[name][:, term.codes]
     if cell.scores == "dropout":

@@ -1,0 +1,1 @@
+"""Speed beside the peers, and how it scales. See docs/performance.md."""
