@@ -65,6 +65,8 @@ class Distances:
 
     def likeliest_confusion(self, shares: Floats) -> tuple[int, int, float]:
         """The commonest category, its nearest neighbour in use, and their distance."""
-        order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+        # Measurements are all equally common, and the central one is the most typical of them.
+        off_centre = np.abs(np.cumsum(shares) - shares / 2 - 0.5)
+        order = np.lexsort((off_centre, -shares))[: np.count_nonzero(shares)]
         apart = self.between(order[:1], order[1:])
         return order[0], order[1 + apart.argmin()], apart.min()

@@ -17,7 +17,7 @@ from reliability.codes import Grouping
 from reliability.inference.estimate import Test
 
 # How far beyond the worst disagreement in the sample an unseen one may lie.
-_FURTHER = 1.5
+_FURTHER = 2.0
 
 
 def cross_table(pairs: Integers, size: int) -> Integers:
