@@ -18,11 +18,8 @@ class Grouping:
     @classmethod
     def of(cls, codes: Integers) -> "Grouping":
         """Renumber non-negative codes, in order, so that none is skipped."""
-        if codes.max() > 8 * len(codes):
-            levels, dense = np.unique(codes, return_inverse=True)
-            return cls(dense, len(levels))
-        rank = np.cumsum(np.bincount(codes) > 0)
-        return cls(rank[codes] - 1, int(rank[-1]))
+        dense, levels = renumbered(codes)
+        return cls(dense, len(levels))
 
     @classmethod
     def whole(cls, n_rows: int) -> "Grouping":
@@ -69,6 +66,20 @@ class Grouping:
 
     def centred(self, values: Floats) -> Floats:
         return values - self.means(values).take(self.codes, axis=-1)
+
+
+def renumbered(numbers: Integers) -> tuple[Integers, Integers]:
+    """Each non-negative number's rank among the distinct ones, and those."""
+    most = int(numbers.max())
+    if most > 8 * len(numbers):
+        levels, dense = np.unique(numbers, return_inverse=True)
+        return dense, levels
+    present = np.zeros(most + 1, dtype=bool)
+    present[numbers] = True
+    levels = present.nonzero()[0]
+    if len(levels) == most + 1:
+        return numbers, levels
+    return (present.cumsum() - 1)[numbers], levels
 
 
 def connected_groups(first: Grouping, *others: Grouping) -> Grouping:

@@ -17,17 +17,19 @@ from reliability.analysis.spss_reliability import Cases, Reliability
 from reliability.analysis.tables import named_rows
 from reliability.anova.mean_squares import MeanSquares
 from reliability.coefficients.closed_form import ClosedForm, mean_squares
-from reliability.coefficients.forms import FACET_NOUNS, Form
+from reliability.coefficients.forms import FIXED, Form
 from reliability.coefficients.settings import Settings
 from reliability.errors import RatingsError
+from reliability.inference.estimate import Estimate
 from reliability.ratings.arguments import Data, DataArguments
+from reliability.ratings.listwise import complete_subjects
 from reliability.ratings.ratings import Ratings
 from reliability.ratings.structure import Structure, describe
 from reliability.ratings.table import Table
 from reliability.reporting.documents.files import FilePath
 from reliability.reporting.spss.export import SpssFiles
 from reliability.reporting.spss.layout import SpssTables
-from reliability.words import counted, listed, require_choice
+from reliability.words import listed, require_choice
 
 _NEEDS_REML = ("centre", "cluster", "covariates", "factors", "formula")
 
@@ -66,7 +68,7 @@ def icc_anova(
             "besides. Use icc."
         )
     if structure.primary and not structure.complete:
-        ratings = complete_subjects(ratings, structure.primary)
+        ratings = complete_subjects(ratings, structure.primary, "icc")
         structure = describe(ratings)
     if not np.ptp(ratings.scores):
         raise RatingsError("Every score is the same, so there is no variation to analyse.")
@@ -122,27 +124,6 @@ def _settings(*values: Any) -> Settings:
     return replace(settings, interval="f") if settings.interval == "auto" else settings
 
 
-def complete_subjects(ratings: Ratings, role: str) -> Ratings:
-    """Listwise deletion, counted."""
-    subject, size = ratings.factors["subject"], ratings.factors[role].size
-    complete = subject.counts == size
-    if complete.sum() < 2:
-        raise RatingsError(
-            f"{'Only one subject' if complete.any() else 'No subject'} is complete, with a rating "
-            f"from all {size:,} {FACET_NOUNS[role]}, and this analysis needs at least two. "
-            "Use icc, which takes every rating."
-        )
-    if complete.all():
-        return ratings
-    kept = ratings.take(np.flatnonzero(complete[subject.codes]), left_out="incomplete subject")
-    note = (
-        f"Left out: {np.sum(~complete):,} of {counted(subject.size, 'subject')} with "
-        f"{counted(len(ratings) - len(kept), 'rating')}, for lack of a rating from all {size:,} "
-        f"{FACET_NOUNS[role]} (listwise deletion). icc takes every rating."
-    )
-    return replace(kept, notes=(*kept.notes, note))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class AnovaResult(CoefficientsResult):
     study: ClosedForm
@@ -152,6 +133,15 @@ class AnovaResult(CoefficientsResult):
 
     def __post_init__(self) -> None:
         _ = self.study.headline  # an unknown form is an error now, not at printing
+
+    def _compute(self, form: Form, method: str) -> Estimate:
+        if form.model != FIXED:
+            return super()._compute(form, method)
+        # On a complete table, fixed and random raters differ only in what the number means.
+        name = form.name.removesuffix(" fixed")
+        twin = self.estimate(next(own for own in self.study.forms if own.name == name), method)
+        note = twin.note if math.isnan(twin.value) else ""
+        return replace(twin, name=form.name, description=form.description, note=note)
 
     def _fitted(self, form: Form) -> None:
         return None

@@ -82,12 +82,16 @@ class CoefficientsResult(Result):
         key = (form.name, method or settings.method(form))
         if key not in self._estimates:
             try:
-                found = estimate(self.study.components(form), form, settings, key[1])
-                found = replace(found, note=found.note or self._caution(form, found))
+                found = self._compute(form, key[1])
+                if not found.note and (caution := self._caution(form, found)):
+                    found = replace(found, note=caution)
             except NotEstimableError as error:
                 found = not_estimable(form, settings, str(error))
             self._estimates[key] = found
         return self._estimates[key]
+
+    def _compute(self, form: Form, method: str) -> Estimate:
+        return estimate(self.study.components(form), form, self.study.settings, method)
 
     @cached_property
     def _estimates(self) -> dict[tuple[str, str], Estimate]:
@@ -125,7 +129,8 @@ class CoefficientsResult(Result):
                 | test_columns(found)
                 | {"method": found.method, "description": form.description, "note": found.note}
             )
-        return pd.DataFrame(rows, index=pd.Index(list(self), name="name"))
+        columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        return pd.DataFrame(columns, index=pd.Index(list(self), name="name"), copy=False)
 
     @property
     def components(self) -> pd.DataFrame:

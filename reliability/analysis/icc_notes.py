@@ -205,6 +205,6 @@ def _assumptions(result: "IccResult") -> Iterator[str]:
         subjects = set(factors["subject"].codes[checks.rows[checks.outliers]])
         where = ", ".join(f"{role} {f.label_of_row(worst_row)}" for role, f in factors.items())
         yield (
-            f"Unusually discrepant: ratings of {counted(len(subjects), 'subject')}, the worst being "
-            f"{where}. All were kept; the discrepant table lists them for re-reading."
+            f"Unusually discrepant: ratings of {counted(len(subjects), 'subject')}, the worst "
+            f"being {where}. All were kept; the discrepant table lists them for re-reading."
         )

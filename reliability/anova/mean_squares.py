@@ -54,15 +54,16 @@ class MeanSquares:
 def two_way(table: Floats) -> MeanSquares:
     n, k = table.shape
     centred = _centred(table)
-    rows, columns = centred.mean(axis=1), centred.mean(axis=0)
-    total = np.sum(centred**2)
-    residuals = centred - rows[:, None] - columns
+    rows, columns = centred @ np.full(k, 1 / k), np.full(n, 1 / n) @ centred
+    total = np.vdot(centred, centred)
+    residuals = centred - rows[:, None]
+    residuals -= columns
     return MeanSquares(
         n,
         k,
         _source(k * np.sum(rows**2), n - 1, total),
         _source(n * np.sum(columns**2), k - 1, total),
-        _source(np.sum(residuals**2), (n - 1) * (k - 1), total),
+        _source(np.vdot(residuals, residuals), (n - 1) * (k - 1), total),
     )
 
 

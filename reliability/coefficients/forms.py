@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from reliability.coefficients.terms import TermRoles, term_roles
 from reliability.errors import RatingsError
 from reliability.inference.components import Ratio
 from reliability.ratings.structure import REPLICATE, Structure
@@ -31,7 +30,7 @@ class Form:
 
 
 def averaged(
-    roles: TermRoles, terms: Iterable[str], counts: Mapping[str, float]
+    roles: Mapping[str, frozenset[str]], terms: Iterable[str], counts: Mapping[str, float]
 ) -> dict[str, float]:
     """Weights of `terms` in a mean over `counts` levels of each facet."""
     return {t: 1 / math.prod(counts.get(role, 1) for role in roles[t]) for t in terms}
@@ -39,7 +38,7 @@ def averaged(
 
 def reliability(structure: Structure, definition: str, counts: Mapping[str, float]) -> Ratio:
     """Agreement counts every facet as error; consistency only its interactions with subjects."""
-    roles = term_roles(structure)
+    roles = structure.term_roles
     varying = {*structure.facets, REPLICATE}
     error = [
         term
@@ -152,7 +151,7 @@ def _ranking(structure: Structure) -> Form:
 
 def _sharing(structure: Structure, same: Iterable[str]) -> Ratio:
     """The correlation of two ratings of a subject that share the facets in `same`."""
-    roles = term_roles(structure)
+    roles = structure.term_roles
     overall = reliability(structure, "agreement", {})
     shared = structure.closure(["subject", *same]) | (set(structure.sizes) - set(structure.facets))
     gained = {term: 1.0 for term in overall.error if roles[term] <= shared}
@@ -184,7 +183,7 @@ def _other_scopes(structure: Structure, headline: Form) -> Iterator[Form]:
         own = Form(f"{base} {scope}", model, "agreement", ratio, words, scope=scope)
         return _short_alias(own, scope)
 
-    roles, signal, error = term_roles(structure), headline.ratio.signal, headline.ratio.error
+    roles, signal, error = structure.term_roles, headline.ratio.signal, headline.ratio.error
     if structure.nested_in_centres:
         words = "differences between centres count as signal"
         yield form("total", Ratio({**signal, "centre": 1}, error), words)

@@ -10,7 +10,7 @@ from reliability.arrays import Floats
 from reliability.codes import Grouping
 from reliability.coefficients.forms import FIXED, ONE_WAY, RANDOM, Form, find_form, forms
 from reliability.coefficients.settings import Settings
-from reliability.coefficients.terms import Identified, identify, term_roles
+from reliability.coefficients.terms import Identified, identify
 from reliability.errors import NotEstimableError, RatingsError, UsedUpError
 from reliability.inference.components import Components, Interval
 from reliability.inference.fitted import Fitted
@@ -163,7 +163,7 @@ class Study:
         return ""
 
     def _identify(self, structure: Structure) -> Identified:
-        names = [name for name in term_roles(structure) if name != RESIDUAL]
+        names = [name for name in structure.term_roles if name != RESIDUAL]
         return identify({name: self.ratings.cells(*name.split(":")) for name in names}, absorb=True)
 
     def _fit(self, model: str, adjusted: bool) -> Fitted:

@@ -1,37 +1,10 @@
-"""The random terms that a design calls for, and those that its data can tell apart."""
+"""The random terms that the data can tell apart."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
 
 from reliability.codes import Grouping
-from reliability.ratings.structure import REPLICATE, Structure
 from reliability.reml.design import RESIDUAL
-
-# Each term with everything that must be the same for two ratings to share its effect.
-TermRoles = dict[str, frozenset[str]]
-
-
-def term_roles(structure: Structure) -> TermRoles:
-    """Subjects crossed with every facet, with any centres and clusters around them."""
-    facets = structure.facets
-    parts: list[tuple[str, ...]] = [(role,) for role in ("subject", *facets)]
-    parts += [(role,) for role in ("cluster", "centre") if role in structure.sizes]
-    if structure.nested_in_centres:
-        parts += [("centre", facet) for facet in facets]
-    for size in range(2, len(facets) + 2):
-        parts += combinations(sorted(("subject", *facets), key=_NAMING_ORDER.index), size)
-    cell = frozenset(("subject", *facets))
-    roles: TermRoles = {}
-    for part in parts:
-        closed = structure.closure(part)
-        distinct = closed not in roles.values() and (structure.replicated or closed != cell)
-        if len(part) == 1 or distinct:
-            roles[":".join(part)] = closed
-    return roles | {RESIDUAL: cell | {REPLICATE}}
-
-
-_NAMING_ORDER = ("subject", "centre", "rater", "occasion")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,9 @@ from reliability.arrays import Floats
 from reliability.reml.surface import Surface
 
 
-def ratio_limits(surface: Surface, signal: Floats, error: Floats, tail: float) -> tuple[Floats, Floats]:
+def ratio_limits(
+    surface: Surface, signal: Floats, error: Floats, tail: float
+) -> tuple[Floats, Floats]:
     """For signal / (signal + error), given as weights of the components."""
     total = surface.ratios @ (signal + error)
     values = np.divide(surface.ratios @ signal, total, out=np.zeros_like(total), where=total > 0)
@@ -22,7 +24,9 @@ def sum_limits(surface: Surface, weights: Floats, tail: float) -> tuple[Floats, 
     return _extremes(surface, surface.ratios @ weights * surface.residual, tail, stretch=True)
 
 
-def _extremes(surface: Surface, values: Floats, tail: float, *, stretch: bool) -> tuple[Floats, Floats]:
+def _extremes(
+    surface: Surface, values: Floats, tail: float, *, stretch: bool
+) -> tuple[Floats, Floats]:
     """The least and greatest plausible values; NaN if no point of the grid is plausible."""
     z, distance = -ndtri(tail), np.sqrt(surface.deviance)
     values = np.broadcast_to(values, distance.shape)

@@ -10,7 +10,6 @@ from reliability.arrays import Floats
 from reliability.coefficients.forms import FIXED, ONE_WAY, Form
 from reliability.coefficients.settings import Settings
 from reliability.coefficients.study import Study
-from reliability.coefficients.terms import term_roles
 from reliability.errors import ConvergenceError, RatingsError, TooLargeError
 from reliability.ratings.ratings import Ratings
 from reliability.reml.design import RESIDUAL
@@ -81,7 +80,7 @@ class Simulation:
     def _truth(self, layout: Study, form: Form) -> float:
         """A variance that the form's model has no term for ends up in its residual."""
         one_way = form.model == ONE_WAY
-        known = term_roles(layout.structure.one_way() if one_way else layout.structure)
+        known = (layout.structure.one_way() if one_way else layout.structure).term_roles
         signal, error = (
             sum(
                 variance * weights.get(term if term in known else RESIDUAL, 0)

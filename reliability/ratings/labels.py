@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Integers
-from reliability.codes import Grouping
+from reliability.codes import Grouping, renumbered
 from reliability.errors import RatingsError
 
 # Past this many labels, two that differ by case are more likely generated than mistyped.
@@ -63,10 +63,8 @@ def code_labels(column: pd.Series, value_labels: Mapping[Any, str], *, sort: boo
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
         numbers = column.to_numpy()
         if numbers.min() >= 0 and numbers.max() < 2**62:
-            dense = Grouping.of(numbers.astype(np.intp, copy=False))
-            return Factor(
-                dense.codes, dense.size, name, numbers[dense.representatives], value_labels
-            )
+            codes, values = renumbered(numbers.astype(np.intp))  # a copy, safe from later edits
+            return Factor(codes, len(values), name, values, value_labels)
     try:
         codes, distinct = pd.factorize(column.array)
     except TypeError as error:

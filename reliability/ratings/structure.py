@@ -1,7 +1,10 @@
 """The facts of a rating design: what is crossed with what, and how complete it is."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +14,7 @@ from reliability.ratings.ratings import Ratings
 from reliability.words import counted
 
 REPLICATE = "replicate"
+_NAMING_ORDER = ("subject", "centre", "rater", "occasion")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,28 @@ class Structure:
     @property
     def nested_in_centres(self) -> bool:
         return "centre" in self.sizes and "centre" not in self.facets
+
+    @cached_property
+    def term_roles(self) -> dict[str, frozenset[str]]:
+        """The design's random terms, each with all that two ratings must share to share its effect.
+
+        Subjects are crossed with every facet, with any centres and clusters around them.
+        """
+        facets = self.facets
+        parts: list[tuple[str, ...]] = [(role,) for role in ("subject", *facets)]
+        parts += [(role,) for role in ("cluster", "centre") if role in self.sizes]
+        if self.nested_in_centres:
+            parts += [("centre", facet) for facet in facets]
+        for size in range(2, len(facets) + 2):
+            parts += combinations(sorted(("subject", *facets), key=_NAMING_ORDER.index), size)
+        cell = frozenset(("subject", *facets))
+        roles: dict[str, frozenset[str]] = {}
+        for part in parts:
+            closed = self.closure(part)
+            distinct = closed not in roles.values() and (self.replicated or closed != cell)
+            if len(part) == 1 or distinct:
+                roles[":".join(part)] = closed
+        return roles | {"residual": cell | {REPLICATE}}
 
     def closure(self, roles: Iterable[str]) -> frozenset[str]:
         """`roles`, and every facet that is settled once they are."""
@@ -80,21 +106,21 @@ def describe(ratings: Ratings) -> Structure:
     cells = sittings.cross(factors[primary]) if ratings.replicates or facets[1:] else None
     counts = sittings.counts if cells is None else cells.parents(sittings).counts
     replicated = cells is not None and cells.size < n
+    complete = not replicated and n == math.prod(sizes[role] for role in ("subject", *facets))
     q = 0.0
-    if len(facets) == 1:
+    if len(facets) == 1 and not complete:
         rows = cells.representatives if cells is not None else slice(None)
         centre = factors["centre"] if "centre" in factors.keys() - facets else Grouping.whole(n)
         q = _rater_share(
             *(Grouping(g.codes[rows], g.size) for g in (subject, factors[primary], centre))
         )
-    complete = n == np.prod([sizes[role] for role in ("subject", *facets)], dtype=float)
     return Structure(
         sizes,
         n,
         tuple(facets),
         _harmonic_mean(counts),
         per_subject,
-        bool(complete) and not replicated,
+        complete,
         q,
         replicated,
         containers,

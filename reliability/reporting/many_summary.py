@@ -73,9 +73,9 @@ def report(result: "ManyResult") -> Report:
         fixed_agreement = result.table["form"].str.match(r"ICC\(A,.\) fixed").any()
         method = "f" if fixed_agreement else "mls"
     methods = [
-        f"For each outcome we estimated the intraclass correlation coefficient {_forms(result.table)}"
-        ", in McGraw and Wong's notation, by restricted maximum likelihood from every available "
-        "rating.",
+        f"For each outcome we estimated the intraclass correlation coefficient "
+        f"{_forms(result.table)}, in McGraw and Wong's notation, by restricted maximum likelihood "
+        "from every available rating.",
         f"Each level of {settings['by']} was analysed separately." if settings.get("by") else "",
         f"The models were adjusted for {listed(names)}." if names else "",
         "Scores were analysed as natural logarithms." if settings.get("transform") else "",

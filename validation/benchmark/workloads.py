@@ -1,4 +1,4 @@
-"""The data sets and targets of the benchmark. All but InstEval and the NIH reviews are simulated."""
+"""The benchmark's data and targets. All but InstEval and the NIH reviews are simulated."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -11,7 +11,6 @@ import pandas as pd
 from reliability.agreement import correlation
 from reliability.analysis.agreement import loading
 from reliability.analysis.agreement.coefficient import Coefficient
-from reliability.analysis.anova import complete_subjects
 from reliability.anova.mean_squares import MeanSquares, two_way
 from reliability.arrays import Floats
 from reliability.coefficients.closed_form import ClosedForm, as_table
@@ -20,6 +19,7 @@ from reliability.coefficients.settings import Settings
 from reliability.errors import RatingsError
 from reliability.inference.estimate import Estimate, tail_of
 from reliability.ratings.arguments import Data, DataArguments, Names
+from reliability.ratings.listwise import complete_subjects
 from reliability.ratings.ratings import Ratings
 from reliability.ratings.structure import Structure
 from reliability.words import counted, listed

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from reliability.analysis.anova import complete_subjects
 from reliability.arrays import Booleans
 from reliability.coefficients.forms import FACET_NOUNS
 from reliability.errors import RatingsError
 from reliability.ratings.arguments import Data, Names, as_list
 from reliability.ratings.categories import Categories, code_categories
+from reliability.ratings.listwise import complete_subjects
 from reliability.ratings.ratings import Ratings
 from reliability.ratings.structure import describe
 from reliability.ratings.table import Table

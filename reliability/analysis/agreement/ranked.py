@@ -8,11 +8,11 @@ import numpy as np
 from reliability.agreement import ranks
 from reliability.analysis.agreement import loading, scales
 from reliability.analysis.agreement.coefficient import Coefficient, score_estimate
-from reliability.analysis.anova import complete_subjects
 from reliability.coefficients.closed_form import as_table
 from reliability.errors import RatingsError
 from reliability.inference.estimate import tail_of
 from reliability.ratings.arguments import Data, DataArguments, Names
+from reliability.ratings.listwise import complete_subjects
 from reliability.words import listed, require_choice
 
 _CORRELATIONS = {
