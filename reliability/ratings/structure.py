@@ -130,8 +130,13 @@ def describe(ratings: Ratings) -> Structure:
 def linked_groups(ratings: Ratings, role: str) -> Grouping:
     """Groups of ratings that share no subject and no level of `role`."""
     subject, other = ratings.factors["subject"], ratings.factors[role]
-    if not ratings.replicates and len(ratings.factors) == 2 and subject.counts.max() == other.size:
-        return Grouping.whole(len(ratings))
+    # Most studies link up within a few steps, which spares loading SciPy's graph routines.
+    reached = other.codes == other.codes[0]
+    for _ in range(3):
+        for grouping in (subject, other):
+            reached = (grouping.sums(reached) > 0)[grouping.codes]
+        if reached.all():
+            return Grouping.whole(len(ratings))
     return connected_groups(subject, other)
 
 
