@@ -24,7 +24,7 @@ def d_study(
 ) -> pd.DataFrame:
     """G (relative), Phi (absolute) and SEM, with intervals, for a mean over `sizes` of each facet.
 
-    `result` comes from `variance_components`, and `subject` is the column being measured. A facet
+    `result` comes from `variance_components`, and `subject` is the term being measured. A facet
     that `sizes` leaves out keeps its size in the study. A nested facet's size is per level of the
     facet that holds it. "replicates" counts the scores that share every column.
     """
@@ -33,7 +33,7 @@ def d_study(
             "d_study takes a result of variance_components. A result of icc has .project()."
         )
     ratings, factors = result.ratings, result.ratings.factors
-    require_choice("subject", subject, [t for t in result.term_columns if t in factors])
+    require_choice("subject", subject, result.term_columns)
     holders = {
         inner: {outer for outer in factors if factors[inner].within(factors[outer])}
         for inner in factors
@@ -43,26 +43,27 @@ def d_study(
         for term, columns in result.term_columns.items()
     }
     roles[RESIDUAL] = frozenset([*factors, _REPLICATES])
+    own_roles, own_columns = roles[subject], result.term_columns[subject]
 
     observed = {}
-    for facet in (column for column in factors if column not in holders[subject]):
+    for facet in (column for column in factors if column not in own_roles):
         around = holders[facet] - {facet}
         # A facet that is only ever named with another, as in "task:rater", is nested in it.
         around |= frozenset.intersection(*(r for r in roles.values() if facet in r)) - {facet}
-        groups = ratings.cells(subject, *(around - {_REPLICATES}))
+        groups = ratings.cells(*own_columns, *(around - {_REPLICATES}))
         observed[facet] = groups.cross(factors[facet]).size / groups.size
     if (per_cell := len(ratings) / ratings.cells(*factors).size) > 1:
         observed[_REPLICATES] = per_cell
     for facet in sizes or {}:
         require_choice("sizes", facet, observed)
 
-    signal = {term: 1.0 for term, own in roles.items() if own <= holders[subject]}
+    signal = {term: 1.0 for term, own in roles.items() if own <= own_roles}
 
     def ratio(definition: str, counts: Mapping[str, float]) -> Ratio:
         error = [
             term
             for term, own in roles.items()
-            if term not in signal and (definition == "agreement" or own & holders[subject])
+            if term not in signal and (definition == "agreement" or own & own_roles)
         ]
         return Ratio(signal, averaged(roles, error, counts))
 

@@ -10,6 +10,7 @@ from reliability.coefficients.forms import FACET_NOUNS, ONE_WAY, RANDOM
 from reliability.coefficients.raters import bias_test
 from reliability.ratings.ratings import Ratings
 from reliability.reml.design import RESIDUAL
+from reliability.reporting.design_words import singular
 from reliability.reporting.numbers import coefficient, f_test, interval_text, measure
 from reliability.words import counted, listed
 
@@ -44,6 +45,11 @@ def _design(result: "IccResult") -> Iterator[str]:
                 "estimated together. Agreement equals the one-way ICC; consistency cannot be "
                 "estimated."
             )
+        elif {term, host} == {"rater", "centre"} and structure.nested_in_centres:
+            yield (
+                "Each centre has one rater, so this design cannot separate the centre and rater "
+                "variances. To count both as the centre's, leave out rater=."
+            )
         else:
             yield (
                 f"This design cannot separate the {term} and {host} variances, so they are "
@@ -51,7 +57,7 @@ def _design(result: "IccResult") -> Iterator[str]:
             )
     for term, host in study.identified.absorbed.items():
         if host == "subject":
-            facet = term.rpartition(":")[2]
+            facet = singular(term.rpartition(":")[2])
             yield (
                 f"No subject has more than one {facet}, so the way a {facet} treats a particular "
                 "subject counts as a true difference between subjects. The ICC may be too high."
@@ -143,9 +149,10 @@ def _raters(result: "IccResult") -> Iterator[str]:
     fewest = min(structure.facets, key=structure.sizes.__getitem__)
     count, scarce = structure.sizes[fewest], FACET_NOUNS[fewest]
     if count <= 3 and form.model == RANDOM and fewest in form.ratio.error:
+        df = count - 1 - result.ratings.fixed.constant_within(result.ratings.factors[fewest]).sum()
         yield (
             f"With only {count} {scarce}, the variance among {scarce} has "
-            f"{counted(count - 1, 'degree')} of freedom, so the lower limit for other {scarce} is "
+            f"{counted(max(df, 1), 'degree')} of freedom, so the lower limit for other {scarce} is "
             "rightly low. More subjects would not raise it much."
         )
     test = result.headline.test
@@ -199,6 +206,14 @@ def _assumptions(result: "IccResult") -> Iterator[str]:
         yield (
             f"Rater variances are unequal: the errors of rater {worst} are about {ratio:.1f} times "
             f"those of rater {best}. The ICC describes a rater of average precision."
+        )
+    if checks.shared_errors is not None:
+        facet = singular(result.structure.facets[0])
+        yield (
+            f"Within a cluster, ratings with the same {facet} err together (r = "
+            f"{checks.shared_errors:.2f}), which this model does not allow for. The overall ICC "
+            "is little affected, but the one within clusters is too low. To estimate it, add the "
+            f"cluster-by-{facet} interaction in variance_components."
         )
     if len(checks.outliers):
         factors, worst_row = result.ratings.factors, checks.rows[checks.outliers[0]]

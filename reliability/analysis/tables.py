@@ -35,6 +35,8 @@ def components_table(
         variance, low, high = components.variance(weights, method, tail).first()
         share = variance / variances.sum() if variances.sum() else np.nan
         note = f"includes {', '.join(included)}" if included else ""
+        if high == 0 and name != "residual" and variances[-1]:
+            note = "its levels differ less than chance would make them; 0 to 0 is not precision"
         rows[name] = (variance, error, low, high, share, note)
     for term, host in components.merged.items():
         rows[term] = (*[np.nan] * 5, f"included in {host}")

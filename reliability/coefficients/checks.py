@@ -137,6 +137,26 @@ class Checks:
         return rater.label(worst), rater.label(best), float(means.max() / max(means.min(), 1e-9))
 
     @cached_property
+    def shared_errors(self) -> float | None:
+        """The correlation of one rater's errors on the subjects of one cluster, if it is clear."""
+        study = self.study
+        if (
+            "cluster" not in study.structure.sizes
+            or not study.structure.facets
+            or not len(self.rows)
+        ):
+            return None
+        ratings, errors = study.ratings, self.residuals
+        cells = Grouping.of(ratings.cells("cluster", study.structure.facets[0]).codes[self.rows])
+        own = cells.cross(Grouping.of(self._subject.codes[self.rows]))
+        # Products of pairs of errors in one cell, less those that belong to one subject.
+        products = (cells.sums(errors) ** 2).sum() - (own.sums(errors) ** 2).sum()
+        pairs = cells.counts @ cells.counts - own.counts @ own.counts
+        sharing = len(self.rows) / (len(ratings) - self._cells.size)
+        r = float(products / max(pairs, 1))
+        return r if r > max(0.15, _Z * (2 * sharing / max(pairs, 1)) ** 0.5) else None
+
+    @cached_property
     def outliers(self) -> Integers:
         """Places in `rows` of ratings too far out for normal errors, worst first."""
         sizes = np.abs(self.residuals)

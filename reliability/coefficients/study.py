@@ -31,16 +31,25 @@ def fit_terms(
     try:
         result = fit(Design(scores.shape[1], terms, fixed.matrix, factor), scores)
     except UsedUpError as error:
-        term = terms[error.term]
-        culprits = dict.fromkeys(np.array(fixed.terms, dtype=object)[fixed.constant_within(term)])
         if factor is not None:
             raise
-        raise RatingsError(
-            f"Adjusting for {listed(map(repr, culprits or dict.fromkeys(fixed.terms)))} uses up "
-            f"every difference between the {term.size:,} levels of {error.term}, so that variance "
-            "cannot be estimated. Remove the covariate, or the random term."
-        ) from error
+        raise _used_up(error.term, terms[error.term], fixed) from error
     return result if len(scores) > 1 else result.require_convergence()
+
+
+def _used_up(name: str, term: Grouping, fixed: FixedEffects) -> RatingsError:
+    if not fixed.names:
+        return RatingsError(
+            f"These ratings are too few to estimate the {name} variance beside the others."
+        )
+    own = np.array(fixed.terms, dtype=object)[fixed.constant_within(term)]
+    culprits = dict.fromkeys(own if len(own) else fixed.terms)
+    instead = " For these raters only, pass form='ICC(A,1) fixed'." if name == "rater" else ""
+    return RatingsError(
+        f"Adjusting for {listed(map(repr, culprits))} uses up every difference between the "
+        f"{term.size:,} levels of {name}, so that variance cannot be estimated. Leave out that "
+        f"adjustment.{instead}"
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -92,7 +92,25 @@ class Components:
 
     def _mls_limits(self, ratio: Ratio, method: str, tail: float) -> tuple[Floats, Floats]:
         parts = self.strata.parts(ratio.signal), self.strata.parts(ratio.error)
-        return _shares(*self._mls(method, tail, for_ratio=True).of_ratio(*parts))
+        bounds = self._mls(method, tail, for_ratio=True)
+        low, high = bounds.of_ratio(*parts)
+        # Leaving error out can only raise a coefficient, so those limits cap these.
+        if self.bounded and (less := self.strata.uncancelled(ratio.error)) is not None:
+            low, high = np.minimum([low, high], bounds.of_ratio(parts[0], less))
+        if (less := self._without_zeros(ratio.error)) is not None:
+            low = np.minimum(low, bounds.of_ratio(parts[0], less)[0])
+        return _shares(low, high)
+
+    def _without_zeros(self, weights: Weights) -> Floats | None:
+        """A sum's parts without its zero variances, if unbounded they would cancel much of it.
+
+        The whole sum can be no smaller than this, whatever a freak stratum with few df suggests.
+        """
+        fitted = self.variances @ self.strata.vector(weights)
+        freak = self.strata.parts(weights).sum(axis=1) < 0.75 * fitted
+        if not (self.bounded and freak.any()):
+            return None
+        return self.strata.parts_without(weights, (self.variances == 0) & freak[:, None])
 
     def _sampled(self, weights: Weights) -> Floats:
         """The weights without a fixed term's, which comes first."""
@@ -109,6 +127,10 @@ class Components:
             low, high = self._sum_with_fixed_term(self.fixed_term, weights, bounds, tail)
         else:
             low, high = bounds.of_sum(parts)
+            if self.bounded and (less := self.strata.uncancelled(weights)) is not None:
+                low, high = np.maximum([low, high], bounds.of_sum(less))
+            if (less := self._without_zeros(weights)) is not None:
+                high = np.maximum(high, bounds.of_sum(less)[1])
             if self.guard:
                 plausible = profile.sum_limits(self.guard(), self._sampled(weights), tail)
                 low, high = _hull(low, high, plausible)

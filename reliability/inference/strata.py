@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reliability.arrays import Floats
+from reliability.arrays import Booleans, Floats
 
 Weights = Mapping[str, float]
 
@@ -52,6 +52,25 @@ class Strata:
     def parts(self, weights: Weights) -> Floats:
         """What each stratum adds to a weighted sum of components."""
         return self.vector(weights) @ self.loadings * self.observed
+
+    def uncancelled(self, weights: Weights) -> Floats | None:
+        """The parts of a sum without the terms that make a stratum count against it, if any do.
+
+        With more raters than a centre had, say, the centre term subtracts more of the raters'
+        stratum than the rater term adds. What is left is a smaller sum that is better known.
+        """
+        net = self.vector(weights) @ self.loadings
+        against = net < -0.05 * np.abs(net).max(axis=1, keepdims=True)
+        if not against.any():
+            return None
+        return self.parts_without(weights, ((self.loadings < -0.05) & against[:, None]).any(axis=2))
+
+    def parts_without(self, weights: Weights, dropped: Booleans) -> Floats:
+        """As `parts`, less each outcome's `dropped` components, unless that leaves none."""
+        vector = self.vector(weights)
+        kept = vector * ~dropped
+        kept = np.where(kept.any(axis=1, keepdims=True), kept, vector)
+        return (kept[:, None] @ self.loadings)[:, 0] * self.observed
 
     def with_fixed_term(self, name: str, spread: Floats, noise: Floats, df: Floats) -> "Strata":
         """Add a component estimated as `spread` less `noise`, a weighted sum of the others."""

@@ -38,6 +38,8 @@ class Formula:
                             "holds fixed effects only.\nName that column with subject=, rater=, "
                             "occasion=, centre= or cluster=; or use variance_components."
                         )
+                    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
+                        raise _power_error(text)
                     if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "C":
                         categorical.update(map(_variable, node.args[:1]))
                     name = _variable(node)
@@ -76,6 +78,7 @@ class Formula:
 
 def _terms(text: str) -> list[Any]:
     import patsy
+    import patsy.parse_formula
 
     if not isinstance(text, str):
         raise RatingsError("formula= takes text, such as 'age + sex'.")
@@ -88,7 +91,23 @@ def _terms(text: str) -> list[Any]:
             f"formula={text!r} has a left-hand side. Name the outcome with score=, and give only "
             f"what follows the ~: formula={text.partition('~')[2].strip()!r}."
         )
+    if _raises_one_term(patsy.parse_formula.parse_formula(text)):
+        raise _power_error(text)
     return list(description.rhs_termlist)
+
+
+def _raises_one_term(node: Any) -> bool:
+    """In patsy, (a + b)**2 means interactions, so age**2 is silently just age."""
+    if node.type == "**" and node.args[0].type == "PYTHON_EXPR":
+        return True
+    return any(map(_raises_one_term, node.args))
+
+
+def _power_error(text: str) -> RatingsError:
+    return RatingsError(
+        f"In formula={text!r}, a power must be wrapped and use **, as in I(age**2). Written "
+        "otherwise it does not square the values."
+    )
 
 
 def _syntax(code: str) -> ast.AST:

@@ -106,10 +106,12 @@ def _looks_like_ids(
         text = column[~column.isin(MISSING_MARKERS)].astype(str)
         return column.is_unique and bool(text.str.contains("[A-Za-z]|^0[0-9]").all())
     values = column.to_numpy(dtype=float, na_value=np.nan)
-    if not np.isfinite(values).all() or (values % 1).any() or counts.max() < 2:
+    if not np.isfinite(values).all() or (values % 1).any():
         return False
     if not ((np.diff(values) > 0).all() or (np.diff(np.sort(values)) == 1).all()):
         return False
+    if counts.max() < 2:
+        return True  # the only numbers among text grades
     # Serial whole numbers are still ratings if they are ranks, or if they track the other raters.
     neighbour = numbers.iloc[:, int(numbers.columns[0] == name)]
     if neighbour.sum() == values.sum():

@@ -59,6 +59,11 @@ class Table:
                 "ratings= is for wide data, with a column a rater; rater= and score= are for long "
                 "data, with a row a rating. Pass one or the other."
             )
+        if "subject" not in named and ("occasion" in named or arguments.get("replicates")):
+            raise RatingsError(
+                "With visits or replicates a subject has several rows, so name the column that "
+                "identifies it with subject=."
+            )
         if is_array(data) and isinstance(wide, str):
             wide = list(frame.columns)
         return cls._build(frame, arguments, named, wide, reserved, has_roles=True)

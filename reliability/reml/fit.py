@@ -142,9 +142,9 @@ def _stand_in_residual(look: FirstLook) -> Floats:
     """An exact fit has an unbounded likelihood. A tiny residual variance gives it an optimum."""
     if not look.exact.any():
         return np.zeros(len(look.exact))
-    # With nested terms, the first look leaves rounding error of about 1e-7 in a variance of zero.
-    least = 1e-9 if look.variances.shape[1] <= 2 else 1e-5
-    real = np.where(look.variances > least, look.variances, 1)
+    if look.variances.shape[1] > 2:
+        return look.exact * 1e-7  # nested terms leave no precision for anything smaller
+    real = np.where(look.variances > 1e-9, look.variances, 1)
     return look.exact * np.maximum(1e-7 * real.min(axis=1, initial=1), 10 * NEGLIGIBLE)
 
 
@@ -155,7 +155,8 @@ def _without_residual(design: Design, scores: Scores, first: Optimum, added: Flo
     once, twice = (
         _variances(o.ratios, o.squares / design.degrees_of_freedom) for o in (first, second)
     )
-    return np.where(np.column_stack([first.ratios > 1, np.zeros(len(added))]), 2 * once - twice, 0)
+    limit = np.where(second.converged[:, None], np.maximum(2 * once - twice, 0), once)
+    return np.where(np.column_stack([first.ratios > 1, np.zeros(len(added))]), limit, 0)
 
 
 def _variances(ratios: Floats, residual: Floats) -> Floats:

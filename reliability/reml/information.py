@@ -69,7 +69,7 @@ def _absorb(
 
     # Z'PZ = (I - K/g)/g. Its diagonal cancels when g is small, and then SK/g is accurate.
     kept = 1 - diagonal(weighted)
-    own = np.where(kept > 0.5, kept, np.einsum("bnij,bnij->bni", matrix, inverse)) * precision
+    own = np.where(kept > 1e-3, kept, np.einsum("bnij,bnij->bni", matrix, inverse)) * precision
     projected = weighted
     projected *= -precision[..., None]
     diagonal(projected)[...] = own

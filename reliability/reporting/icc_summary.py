@@ -195,7 +195,8 @@ def _error_lines(result: "CoefficientsResult") -> list[str]:
     logs = "MDC ratio" in measures
     titles = {"": "Measurement error"}
     if "SEM repeatability" in measures:
-        same = measures["SEM reproducibility"].first() == measures["SEM"].first()
+        overall = measures.get("SEM reproducibility")
+        same = overall is not None and overall.first() == measures["SEM"].first()
         titles = {"": "Reproducibility" if same else titles[""], " repeatability": "Repeatability"}
     for suffix, title in titles.items():
         if logs:

@@ -1,7 +1,7 @@
 # Writes reference.json: lme4 and lmerTest fits of the studies in designs.py.
 #
-#   python -m validation.lme4.designs /tmp/designs
-#   Rscript validation/lme4/reference.R /tmp/designs validation/lme4/reference.json
+#   python -m validation.lme4.designs designs
+#   Rscript validation/lme4/reference.R designs validation/lme4/reference.json
 #
 # The models are written out from each design, not taken from the package under test.
 
