@@ -31,6 +31,16 @@ class Differences:
         return replace(self, parts=np.append(self.parts, part), df=np.append(self.df, df))
 
 
+def between(first: Floats, second: Floats, *, logs: bool) -> Floats:
+    """First less second. Differences that vary by rounding error alone are made equal."""
+    # A log carries its score's relative error, however near zero the log is.
+    noise = 1e-14 * max(np.abs(first).max(), np.abs(second).max(), logs)
+    differences = first - second
+    if np.ptp(differences) > noise:
+        return differences
+    return np.full_like(differences, differences.mean() if abs(differences[0]) > noise else 0)
+
+
 def of_subjects(differences: Floats) -> Differences:
     """From one difference a subject."""
     n = len(differences)
@@ -42,7 +52,7 @@ def of_subjects(differences: Floats) -> Differences:
 def of_visits(differences: Floats, subjects: Grouping) -> Differences:
     """From several a subject, between which the true value may change: one-way REML."""
     if subjects.size == len(differences) or not np.ptp(differences):
-        return of_subjects(subjects.means(differences))
+        return of_subjects(differences[subjects.representatives])
     fitted = _one_way(differences, subjects)
     components, total = fitted.components, {"subject": 1.0, RESIDUAL: 1.0}
     parts = components.strata.parts(total)[0]

@@ -3,6 +3,8 @@
 A table has a row a subject and a column a rater, and holds codes that rise with the score.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import chdtrc
 
@@ -11,6 +13,8 @@ from reliability.agreement.interval import Disagreement
 from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping
 from reliability.inference.estimate import Test
+
+_ROUNDING = 1e-12
 
 
 def mid_shares(codes: Integers) -> Floats:
@@ -64,17 +68,23 @@ def kendall_tau(pairs: Integers) -> Disagreement:
     return Disagreement(chance - 2 * score + score.mean(), chance, unseen)
 
 
-def correlation_test(pairs: Integers, method: str) -> Test:
-    """SciPy's two-sided test of no association; for tau it is exact in small untied samples."""
-    from scipy import stats
+def correlation(
+    parts_of: Callable[[Integers], Disagreement], pairs: Integers, tail: float
+) -> tuple[float, float, float]:
+    """Rho or tau with its limits, which mirror when a scale is reversed.
 
-    if method == "kendall":
-        found = stats.kendalltau(*pairs.T)
-        return Test(float(found.statistic), float(found.pvalue), name="tau")
-    found, df = stats.spearmanr(*pairs.T), len(pairs) - 2
-    with np.errstate(divide="ignore"):
-        t = found.statistic * np.sqrt(df / (1 - np.round(found.statistic**2, 15)))
-    return Test(float(t), float(found.pvalue), df, name="t")
+    The unseen subjects are sized for raters who agree, so a negative correlation is turned round.
+    """
+    parts = parts_of(pairs)
+    value, intervals = parts.coefficient, []
+    if value > -_ROUNDING:
+        intervals.append(parts.limits(tail))
+    if value < _ROUNDING:
+        turned = parts_of(np.column_stack([pairs[:, 0], pairs[:, 1].max() - pairs[:, 1]]))
+        low, high = turned.limits(tail)
+        value = 0.0 if intervals else -turned.coefficient
+        intervals.append((-high, -low))
+    return value, float(np.min(intervals)), float(np.max(intervals))
 
 
 def _concordance(table: Integers, *, standardise: bool) -> Disagreement:
@@ -87,17 +97,20 @@ def _concordance(table: Integers, *, standardise: bool) -> Disagreement:
     observed, chance = (within**2).sum(axis=1), (ranks**2).sum(axis=1)
     gradients = 2 * (within - observed.sum() / chance.sum() * ranks) / scales / len(table)
     observed += sum(map(through_ranks, columns, gradients.T))
-    widest = int(ranks.std(axis=0).argmax())
-    step = _squared_step(columns[widest]) / scales[widest] ** 2
+    spreads = ranks.std(axis=0)
+    widest = np.flatnonzero(spreads > spreads.max() - _ROUNDING)
+    step = max(_squared_step(columns[rater]) / scales[rater] ** 2 for rater in widest)
     unseen = [[0, chance.max()], [step * len(columns) / 4, chance.mean()]]
     return Disagreement(observed, chance, np.array(unseen))
 
 
 def _squared_step(codes: Integers) -> float:
     """From the commonest score to the next, and at least two places in the ranking."""
-    distances = Distances("quadratic", mid_shares(codes))
-    step = distances.likeliest_confusion(np.bincount(codes) / len(codes))[2]
-    return max(step, (2 / len(codes)) ** 2)
+    steps = [(2 / len(codes)) ** 2]
+    for own in (codes, codes.max() - codes):  # equally common scores must not favour one end
+        distances = Distances("quadratic", mid_shares(own))
+        steps.append(distances.likeliest_confusion(np.bincount(own) / len(own))[2])
+    return max(steps)
 
 
 def _below_in_both(first: Integers, second: Integers) -> Integers:

@@ -1,5 +1,6 @@
 """The notes on a comparison: each group's own, and what makes groups hard to compare."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ from reliability.words import counted, listed
 
 if TYPE_CHECKING:
     from reliability.analysis.compare import ComparisonResult
+
+# A comparison does not hold its groups' own tables.
+_POINTER_TO_TABLE = re.compile(r" The \w+ table [^.]*\.|; the \w+ table [^.]*")
 
 
 def signal_sd(group: IccResult) -> Interval:
@@ -37,7 +41,7 @@ def notes(result: "ComparisonResult") -> Iterator[str]:
     for label, group in result.groups.items():
         # Another program's interval for one group says nothing about a difference.
         for note in (note for note in group.notes if not note.startswith("McGraw and Wong")):
-            holders.setdefault(note, []).append(label)
+            holders.setdefault(_POINTER_TO_TABLE.sub("", note), []).append(label)
     for note, labels in holders.items():
         yield note if len(labels) == len(result.groups) else f"In {listed(labels)}: {note}"
 

@@ -17,7 +17,7 @@ def report(result: "ComparisonResult") -> Report:
     to_add = ["How subjects came to be in each group, and whether the comparison was planned."]
     if result.paired:
         to_add.append("The order of the conditions, and whether raters saw their earlier scores.")
-    return Report(_methods(result), _results(result), to_add)
+    return Report(_methods(result), _results(result), to_add, result.notes)
 
 
 def _methods(result: "ComparisonResult") -> str:

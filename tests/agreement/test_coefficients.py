@@ -1,5 +1,6 @@
 import json
 import pickle
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -105,4 +106,53 @@ def test_fishers_icc_is_pearsons_r_of_pairs_entered_both_ways():
     found = rel.fisher_icc(long(pairs), subject="subject", score="score")
     assert found.value == pytest.approx(np.corrcoef(np.vstack([pairs, pairs[:, ::-1]]).T)[0, 1])
     expected = stats.pearsonr(*pairs.T).confidence_interval()
+    found = rel.fisher_icc(pairs)
     assert (found.pearson.low, found.pearson.high) == pytest.approx(tuple(expected))
+
+
+def test_unlabelled_pairs_publish_nothing_that_depends_on_row_order():
+    data = long(table(3, k=2))
+    one, other = (
+        rel.fisher_icc(rows, subject="subject", score="score")
+        for rows in (data, data.sort_values("score"))
+    )
+    assert (one.summary(), one.report()) == (other.summary(), other.report())
+    assert "Pearson" not in one.report().results and list(one.table.index) == ["Fisher's ICC"]
+    assert "order of the rows" in one.notes[0] and "order of the rows" in repr(one.pearson)
+    assert "Pearson's r was" in rel.fisher_icc(data, **LONG).report().results
+
+
+@pytest.mark.parametrize("method", ["spearman", "kendall"])
+def test_small_or_perfect_rank_correlations_have_exact_p_values(method):
+    for scores, p in [(range(3), 2 / 6), (range(4), 2 / 24), ([0] * 11 + [1], 1 / 12)]:
+        found = rel.rank_correlation(np.c_[scores, scores], method=method)
+        assert found.test.p == pytest.approx(p) and f"exact p = {p:.3f}" in str(found)
+    first, second = [1, 2, 2, 3, 5], [1, 1, 3, 2, 4]
+    statistic = stats.spearmanr if method == "spearman" else stats.kendalltau
+    sizes = np.abs([statistic(order, second).statistic for order in permutations(first)])
+    found = rel.rank_correlation(np.c_[first, second], method=method)
+    assert found.test.p == pytest.approx(np.mean(sizes >= sizes[0] - 1e-12))
+
+
+@given(
+    arrays(np.int64, st.tuples(st.integers(9, 25), st.just(2)), elements=st.integers(0, 9)),
+    st.sampled_from(["spearman", "kendall"]),
+    st.sampled_from([(1, -1), (-1, 1)]),
+)
+def test_reversing_a_scale_mirrors_a_rank_correlation(pairs, method, signs):
+    assume(np.ptp(pairs, axis=0).all())
+    one, other = (rel.rank_correlation(own, method=method) for own in (pairs, pairs * signs))
+    mirrored = (-other.value, -other.high, -other.low)
+    assert (one.value, one.low, one.high) == pytest.approx(mirrored, abs=1e-6)  # root finding
+
+
+def test_a_retest_asks_for_its_interval_and_not_about_other_raters():
+    found = rel.cohen_kappa(long(GRADES), subject="subject", occasion="rater", score="score")
+    asked = " ".join(found.report().to_add)
+    assert "retest interval" in asked and "each other" not in asked
+
+
+@pytest.mark.parametrize("call", SCORED)
+def test_refusing_replicates_says_what_to_do(call):
+    with pytest.raises(rel.RatingsError, match=r"first rating.*occasion="):
+        call(pd.concat([long(GRADES)] * 2), **LONG, replicates=True)

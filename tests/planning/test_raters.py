@@ -79,3 +79,19 @@ def test_pilots_that_the_formula_would_flatter_are_refused():
     visits = studies.factorial(1, {"subject": 10, "rater": 3, "visit": 2}, {"subject": 3})
     with pytest.raises(rel.RatingsError, match="project"):
         rel.raters_needed(rel.icc(visits, **studies.LONG, occasion="visit"))
+
+
+@pytest.mark.parametrize("call", [rel.raters_needed, lambda icc: rel.spearman_brown(icc, 3)])
+def test_only_the_reliability_of_one_rating_is_projected(call):
+    pairs = studies.table(1, k=2)
+    limits = rel.bland_altman(pairs)
+    difference = rel.Estimate("ICC(A,1) difference", 0.2, 0.1, 0.3, 0.95, "mover")
+    for other in (rel.kendall_w(pairs), limits.sd, limits.bias, difference):
+        with pytest.raises(rel.RatingsError, match="not the reliability of a rating"):
+            call(other)
+    with pytest.raises(rel.RatingsError, match="already the reliability of a mean"):
+        call(rel.cronbach_alpha(pairs).standardised)
+    with pytest.raises(rel.RatingsError, match="from -1 to 1"):
+        call(rel.Estimate("ICC(A,1)", 1.4, 0.5, 2, 0.95, "f"))
+    fisher = rel.fisher_icc(studies.table(1, k=2, sds=(3, 0, 1)))
+    assert str(call(fisher)) == str(call(fisher.headline))

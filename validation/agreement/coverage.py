@@ -24,6 +24,11 @@ def normal(rng, n, raters, strength, scale=None, missing=0.0):
     return np.where(rng.random(scores.shape) < missing, np.nan, scores)
 
 
+def opposed(rng, n, raters, strength, scale=None):
+    """The second rater's scale runs the other way."""
+    return normal(rng, n, raters, strength, scale) * [1, -1]
+
+
 def guessing(rng, n, raters, strength, scale):
     """Raters know the category or else guess, so errors can be gross. Kappa is `strength`."""
     draws = 1 + rng.choice(len(SHARES[scale]), (n, raters + 1), p=SHARES[scale])
@@ -46,6 +51,7 @@ _GRADES = [
     (guessing, 2, 0.8, "5 grades"),
 ]
 _PAIRS = [(normal, 2, 0.9), (normal, 2, 0.3), (normal, 2, 0.8, "5 grades")]
+_RANKED = [*_PAIRS, (normal, 2, 0.0), (opposed, 2, 0.9)]
 _GAPS = [(normal, 4, 0.8, "5 grades", 0.3), (normal, 2, 0.4, "5 grades")]
 _BINARY = [
     (guessing, 2, 0.6, "2 even"),
@@ -63,8 +69,8 @@ CELLS = [
     ("krippendorff_alpha", {"level": "interval"}, [(normal, 2, 0.9), (normal, 6, 0.2), _GAPS[0]]),
     ("krippendorff_alpha", {"level": "ratio"}, _GAPS),
     ("kendall_w", {}, [(normal, 4, 0.7), (normal, 5, 0.3, "5 grades"), (normal, 3, 0.9)]),
-    ("rank_correlation", {"method": "spearman"}, _PAIRS),
-    ("rank_correlation", {"method": "kendall"}, _PAIRS),
+    ("rank_correlation", {"method": "spearman"}, _RANKED),
+    ("rank_correlation", {"method": "kendall"}, _RANKED),
     ("cronbach_alpha", {}, [(normal, 3, 0.7), (normal, 8, 0.3, "5 grades")]),
     ("fisher_icc", {}, _PAIRS[:2]),
     ("bland_altman", _LONG, [(methods, 1)]),
@@ -79,9 +85,9 @@ def estimates(result):
     return [result.bias, result.lower, result.upper, result.sd, result.proportional_bias]
 
 
-def coverage(call, arguments, design, studies, subjects=50):
+def coverage(call, arguments, design, studies, seed, subjects=50):
     """The percentage covered for each estimate, and how many studies were refused."""
-    rng, analyse = np.random.default_rng(6), partial(getattr(rel, call), **arguments)
+    rng, analyse = np.random.default_rng(seed), partial(getattr(rel, call), **arguments)
     draw, *settings = design
     if draw is methods:
         sd = np.sqrt(7)
@@ -101,11 +107,13 @@ def coverage(call, arguments, design, studies, subjects=50):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=1000)
+    # The unseen subjects were sized on seed 6, so that seed would flatter them.
+    parser.add_argument("--seed", type=int, default=70_241)
     parser.add_argument("calls", nargs="*", help="Default: all of them.")
     given, misses = parser.parse_args(), 0
     for call, arguments, designs in CELLS:
         for design in designs if call in (given.calls or [call]) else ():
-            shares, refused = coverage(call, arguments, design, given.studies)
+            shares, refused = coverage(call, arguments, design, given.studies, given.seed)
             misses += (~shares.round(6).between(92, 98)).sum()
             options = [f"{k}={v}" for k, v in arguments.items() if k not in _LONG]
             figures = ", ".join(f"{name} {share:.1f}" for name, share in shares.items())

@@ -24,6 +24,12 @@ from reliability.ratings.ratings import Ratings
 from reliability.ratings.structure import Structure
 from reliability.words import counted, listed
 
+_UNLABELLED = (
+    "Pearson's r is not reported: the members of a pair are unlabelled, so it would change with "
+    "the order of the rows. Fisher's ICC is Pearson's r with each pair entered both ways round. If "
+    "the members have distinct roles, name that column with rater=."
+)
+
 
 class CronbachAlpha(Coefficient):
     @property
@@ -40,8 +46,15 @@ class CronbachAlpha(Coefficient):
 class FisherIcc(Coefficient):
     @property
     def pearson(self) -> Estimate:
-        """Pearson's r, which depends on which member of each pair comes first."""
-        return self.companions[0]
+        """Pearson's r, which depends on which member of each pair comes first.
+
+        With unlabelled members that is the order of the rows, so no table or report shows it.
+        """
+        if self.companions:
+            return self.companions[0]
+        assert self.pairs is not None
+        found = _pearson(self.pairs, self.level)
+        return replace(found, description="arbitrary: it changes with the order of the rows")
 
 
 def cronbach_alpha(
@@ -90,7 +103,7 @@ def fisher_icc(
 ) -> FisherIcc:
     """The correlation within unordered pairs, such as twins, with Pearson's r beside it.
 
-    In long data subject= names the pair, and rater= is optional.
+    In long data subject= names the pair, and rater= is optional; Pearson's r needs it.
     """
     tail_of(confidence_level)
     ratings = loading.open_table("fisher_icc", data, arguments, takes=["transform"]).ratings()
@@ -112,8 +125,8 @@ def fisher_icc(
         ratings=ratings,
         role=role,
         arguments={**arguments, "pair": pair, "confidence_level": confidence_level},
-        companions=(_pearson(pairs, confidence_level),),
-        cautions=() if role else ("Pearson's r takes the members of a pair in the order of rows.",),
+        companions=(_pearson(pairs, confidence_level),) if role else (),
+        cautions=() if role else (_UNLABELLED,),
         pairs=pairs,
     )
 

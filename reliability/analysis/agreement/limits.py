@@ -158,6 +158,13 @@ class BlandAltman(Result):
         return Estimate(name, value, low, high, level, method, test, self.direction)
 
     def _cautions(self) -> Iterator[str]:
+        if not self.sd.value:
+            yield (
+                f"Every {'ratio' if self.is_ratio else 'difference'} is the same, rounding error "
+                "apart, so the SD is 0 and the limits equal the bias. Check that one method's "
+                "values were not copied or calculated from the other's."
+            )
+            return
         slope = self.proportional_bias
         if slope.note:
             yield slope.note

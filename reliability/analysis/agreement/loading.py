@@ -26,7 +26,10 @@ _UNUSABLE = {
     "covariates": _NO_ADJUSTMENT,
     "factors": _NO_ADJUSTMENT,
     "formula": _NO_ADJUSTMENT,
-    "replicates": "It needs one rating of a subject from each rater: keep one, or use icc.",
+    "replicates": "It needs one rating of a subject from each rater. To compare raters, keep each "
+    "one's first rating of a subject. To compare a rater's repeats, keep that rater's rows and "
+    "name the column that numbers the repeats with occasion=. For measurements, icc and "
+    "bland_altman take replicates.",
     "transform": "Leave it out: logs change neither categories nor ranks.",
 }
 

@@ -92,7 +92,8 @@ def _compare(
         for rows in (method.codes == 0, method.codes == 1)
     ]
     first, second = (grouping.means(scores) for scores, grouping in own)
-    found = differences.of_visits(first - second, subjects)
+    apart = differences.between(first, second, logs=ratings.transform == "log")
+    found = differences.of_visits(apart, subjects)
     within = {}
     for label, (scores, grouping) in zip(method.labels, own, strict=True):
         if len(scores) > grouping.size:

@@ -5,12 +5,12 @@ from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from reliability.agreement import ranks
+from reliability.agreement import rank_tests, ranks
 from reliability.analysis.agreement import loading, scales
 from reliability.analysis.agreement.coefficient import Coefficient, score_estimate
 from reliability.coefficients.closed_form import as_table
 from reliability.errors import RatingsError
-from reliability.inference.estimate import tail_of
+from reliability.inference.estimate import Estimate, tail_of
 from reliability.ratings.arguments import Data, DataArguments, Names
 from reliability.ratings.listwise import complete_subjects
 from reliability.words import listed, require_choice
@@ -67,7 +67,7 @@ def rank_correlation(
 
     Text needs `categories`, from lowest to highest. `pair` picks two raters from more.
     """
-    tail_of(confidence_level)
+    tail = tail_of(confidence_level)
     require_choice("method", method, _CORRELATIONS)
     ratings, found = loading.categorised("rank_correlation", data, arguments, categories)
     found.require_order("rank_correlation")
@@ -79,9 +79,10 @@ def rank_correlation(
             "correlate."
         )
     pairs, (name, parts_of) = as_table(ratings, role).astype(np.intp), _CORRELATIONS[method]
-    test = ranks.correlation_test(pairs, method)
+    value, low, high = ranks.correlation(parts_of, pairs, tail)
+    test = rank_tests.correlation_test(pairs, method, value)
     return Coefficient.of(
-        score_estimate(name, parts_of(pairs), confidence_level, test),
+        Estimate(name, value, low, high, confidence_level, "score", test),
         measure=method,
         ratings=ratings,
         role=role,

@@ -5,11 +5,21 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from reliability.analysis.agreement.coefficient import Coefficient
 from reliability.analysis.coefficients import CoefficientsResult
 from reliability.coefficients.forms import FACET_NOUNS, Form
 from reliability.errors import RatingsError
 from reliability.inference.estimate import Estimate
 from reliability.words import listed
+
+# "ratio" is variance_components's; a difference of ICCs and the centres' share are no reliability.
+_RELIABILITY = re.compile(
+    r"(?!.* difference|ICC centre)"
+    r"(ICC|Fisher's ICC|inter-rater|intra-rater|test-retest|ratio|(Cronbach's|Standardised) alpha)"
+    r"\b.*",
+    re.IGNORECASE,
+)
+_OF_MEAN = re.compile(r",k\)| alpha| x [1-9]")
 
 
 def single_rating(pilot: CoefficientsResult) -> Form:
@@ -19,14 +29,31 @@ def single_rating(pilot: CoefficientsResult) -> Form:
     return pilot.study.form(form.name.replace("(Q,", "(A,").replace(",k)", ",1)"))
 
 
+def require_reliability(estimate: Estimate) -> Estimate:
+    """Refuse what the Spearman-Brown formula does not hold for. Gives the estimate alone."""
+    if not _RELIABILITY.fullmatch(estimate.name):
+        raise RatingsError(
+            f"{estimate.name} is not the reliability of a rating, so the Spearman-Brown formula "
+            "does not apply to it. Pass an ICC, such as result['ICC(A,1)'] from icc."
+        )
+    if math.isnan(estimate.value):
+        raise RatingsError(Estimate.__repr__(estimate))
+    least = -math.inf if _OF_MEAN.search(estimate.name) else -1
+    if not least <= estimate.value <= 1 or estimate.high > 1 or not estimate.low <= estimate.high:
+        raise RatingsError(
+            f"{Estimate.__repr__(estimate)} is not possible: the reliability of one rating lies "
+            "from -1 to 1, and its limits are in order and at most 1. Check the figures."
+        )
+    return estimate.headline if isinstance(estimate, Coefficient) else estimate
+
+
 def require_single_rating(estimate: Estimate) -> Estimate:
-    if ",k)" in estimate.name or "cronbach" in estimate.name.lower():
+    estimate = require_reliability(estimate)
+    if _OF_MEAN.search(estimate.name):
         raise RatingsError(
             f"{estimate.name} is already the reliability of a mean. Pass the coefficient of one "
             "rating, such as result['ICC(A,1)']."
         )
-    if math.isnan(estimate.value):
-        raise RatingsError(repr(estimate))
     return estimate
 
 

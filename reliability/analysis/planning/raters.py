@@ -8,7 +8,11 @@ import pandas as pd
 
 from reliability.analysis.coefficients import CoefficientsResult
 from reliability.analysis.planning.count import Count
-from reliability.analysis.planning.pilot import require_single_rating, single_rating
+from reliability.analysis.planning.pilot import (
+    require_reliability,
+    require_single_rating,
+    single_rating,
+)
 from reliability.coefficients.forms import FIXED, RANDOM
 from reliability.errors import NotEstimableError, RatingsError
 from reliability.inference.estimate import Estimate
@@ -33,6 +37,9 @@ def spearman_brown(icc: Any, k: Any) -> Any:
         raise RatingsError(f"k={k!r} must be above 0: it is the number of ratings in the mean.")
     if isinstance(icc, Estimate):
         return _estimate_of_mean(icc, k)
+    if isinstance(icc, list | tuple):
+        for item in (item for item in icc if isinstance(item, Estimate)):
+            _estimate_of_mean(item, counts.max(initial=0))
     single = _numbers("icc", icc)
     try:
         impossible = (np.abs(single) > 1) | (1 + (counts - 1) * single <= 0)
@@ -67,10 +74,9 @@ def _numbers(argument: str, given: Any) -> np.ndarray:
 def _estimate_of_mean(single: Estimate, k: Any) -> Estimate:
     if np.ndim(k):
         raise RatingsError("With an Estimate, k= takes one number. For more, use .project().")
+    single = require_single_rating(single) if k > 1 else require_reliability(single)
     if k == 1:
         return single
-    if k > 1:
-        require_single_rating(single)
     value, low, high = (
         float(of_mean(x, k)) if 1 + (k - 1) * x > 0 and x > -np.inf else -np.inf
         for x in (single.value, single.low, single.high)

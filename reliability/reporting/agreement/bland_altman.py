@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from reliability.reporting import text
 from reliability.reporting.agreement import phrases
+from reliability.reporting.agreement.rounding import limit_formats
 from reliability.reporting.numbers import interval_text, level_text, measure, with_limits
-from reliability.reporting.prose.sentences import SOFTWARE
+from reliability.reporting.prose.sentences import RETEST_INTERVAL, SOFTWARE, exclusions, paragraph
 from reliability.reporting.report import Report
 from reliability.words import counted, listed
 
@@ -36,7 +37,10 @@ def summary(result: "BlandAltman") -> str:
         f"SD of {'log ' * result.is_ratio}{noun}s": result.sd,
     }
     rows = [("", "Estimate", f"{level_text(result.bias.level)} CI")]
-    rows += [(name, measure(e.value), interval_text(e, measure)) for name, e in named.items()]
+    formats = limit_formats(result.table)
+    for name, found in named.items():
+        shown = formats[found.name]
+        rows.append((name, shown(found.value), interval_text(found, shown)))
     meaning = (
         f"About {_share(result)} of {noun}s between single measurements lie within the limits "
         f"({multiplier:g} SDs from the bias). Whether that is close enough is a clinical judgement."
@@ -55,7 +59,7 @@ def summary(result: "BlandAltman") -> str:
 
 def report(result: "BlandAltman") -> Report:
     first, second = result.methods
-    methods = phrases.paragraph(
+    methods = [
         f"Agreement between {first} and {second} was assessed by Bland and Altman's method, with "
         f"{_noun(result)}s taken as {result.direction}.",
         "Logarithms were analysed, and the results transformed back." * result.is_ratio,
@@ -66,22 +70,26 @@ def report(result: "BlandAltman") -> Report:
         f"{_INTERVALS[result.arguments['interval']]}.",
         "Proportional bias was checked by regressing each subject's difference on its average.",
         SOFTWARE,
-    )
+    ]
+    shown = limit_formats(result.table)
     bias, lower, upper = (
-        phrases.with_interval(found, measure) for found in (result.bias, result.lower, result.upper)
+        phrases.with_interval(found, shown[found.name])
+        for found in (result.bias, result.lower, result.upper)
     )
-    results = phrases.paragraph(
+    results = [
         f"The analysis included {counted(len(result.ratings), 'measurement')} of "
         f"{counted(result.subjects.size, 'subject')}.",
-        phrases.left_out_sentence(result.ratings),
+        exclusions(result.ratings),
         f"The {'geometric ' * result.is_ratio}mean {_noun(result)} ({result.direction}) "
         f"was {bias}.",
         f"The limits of agreement were {lower} and {upper}.",
         _slope(result),
         _repeatability(result),
-    )
+    ]
     to_add = ["The units.", "The largest acceptable difference, as set before the study."]
-    return Report(methods, results, to_add)
+    if result.role == "occasion":
+        to_add.append(RETEST_INTERVAL)
+    return Report(paragraph(methods), paragraph(results), to_add, result.notes)
 
 
 def _noun(result: "BlandAltman") -> str:
@@ -105,11 +113,12 @@ def _direction(result: "BlandAltman") -> str:
 
 def _slope(result: "BlandAltman") -> str:
     slope = result.proportional_bias
-    if slope.test is None:
+    if slope.test is None or not result.sd.value:
         return ""
+    shown = limit_formats(result.table)[slope.name]
     return (
         f"The slope of {'log ratio' if result.is_ratio else 'difference'} on average (proportional "
-        f"bias) was {phrases.with_interval(slope, measure)}, {phrases.outcome(slope.test)}."
+        f"bias) was {phrases.with_interval(slope, shown)}, {phrases.outcome(slope.test)}."
     )
 
 

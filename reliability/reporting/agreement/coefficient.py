@@ -10,7 +10,13 @@ from reliability.reporting.agreement import phrases
 from reliability.reporting.agreement.wording import WORDING
 from reliability.reporting.design_words import singular
 from reliability.reporting.numbers import coefficient, interval_text, level_text, measure, percent
-from reliability.reporting.prose.sentences import SOFTWARE
+from reliability.reporting.prose.sentences import (
+    RETEST_INTERVAL,
+    SOFTWARE,
+    exclusions,
+    paragraph,
+    transformation,
+)
 from reliability.reporting.report import Report
 from reliability.words import counted, listed
 
@@ -39,24 +45,33 @@ def summary(result: "Coefficient") -> str:
 def report(result: "Coefficient") -> Report:
     wording, counts = WORDING[result.measure], result.ratings.factors["subject"].counts
     unequal = result.measure == "fleiss" and counts.min() < counts.max()
-    methods = phrases.paragraph(
-        "Scores were analysed as natural logarithms." * (result.ratings.transform == "log"),
+    methods = [
+        transformation(result.ratings),
         wording.method.format(name=_name(result)),
         "Unequal numbers of ratings were weighted as by Fleiss and Cuzick (1979)." * bool(unequal),
         wording.interval.format(level=level_text(result.level)),
         SOFTWARE,
-    )
+    ]
     estimates = [e for e in (result, *result.companions) if not math.isnan(e.value)]
-    results = phrases.paragraph(
+    results = [
         f"The analysis included {counted(len(result.ratings), 'rating')} ({_counts(result)}).",
-        phrases.left_out_sentence(result.ratings),
+        exclusions(result.ratings),
         *(f"{found.name} was {phrases.with_interval(found)}." for found in estimates),
         _verdict(result),
         _agreement(result),
-    )
-    raters = ["Who the raters were, their training, and whether they were blinded to each other."]
-    to_add = raters * (result.measure not in ("cronbach", "fisher"))
-    return Report(methods, results, [f"How the {wording.unit}s were sampled.", *to_add])
+    ]
+    return Report(paragraph(methods), paragraph(results), _to_add(result), result.notes)
+
+
+def _to_add(result: "Coefficient") -> list[str]:
+    items = [f"How the {WORDING[result.measure].unit}s were sampled."]
+    if result.role == "occasion":
+        items += [RETEST_INTERVAL, "Who gave the scores, and whether they saw the earlier ones."]
+    elif result.measure not in ("cronbach", "fisher"):
+        items.append(
+            "Who the raters were, their training, and whether they were blinded to each other."
+        )
+    return items
 
 
 def _name(result: "Coefficient") -> str:

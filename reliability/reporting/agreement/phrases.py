@@ -5,7 +5,7 @@ from collections.abc import Callable
 from reliability.inference.estimate import Estimate, Test
 from reliability.ratings.ratings import Ratings
 from reliability.reporting import numbers, text
-from reliability.words import counted
+from reliability.reporting.prose import sentences
 
 
 def heading(title: str, counts: str, ratings: Ratings) -> str:
@@ -14,28 +14,17 @@ def heading(title: str, counts: str, ratings: Ratings) -> str:
 
 def with_interval(found: Estimate, shown: Callable[[float], str] = numbers.coefficient) -> str:
     """'0.43 (95% CI 0.32 to 0.55)'."""
-    level = numbers.level_text(found.level)
-    return f"{shown(found.value)} ({level} CI {numbers.interval_text(found, shown)})"
+    return sentences.with_interval((found.value, found.low, found.high), found.level, shown)
 
 
 def outcome(test: Test) -> str:
     """'z = 3.10, p = 0.002'."""
     if test.name == "F":
         return numbers.f_test(test)
+    if test.name == "exact":
+        return f"exact {numbers.p_text(test.p)}"
     if test.name == "tau":
         return numbers.p_text(test.p)
     df = "" if test.name == "z" else f"({numbers.df_text(test.df1)})"
     size = f"{test.statistic:z.2f}".replace("inf", "infinity")
     return f"{test.name}{df} = {size}, {numbers.p_text(test.p)}"
-
-
-def left_out_sentence(ratings: Ratings) -> str:
-    if not ratings.excluded:
-        return ""
-    reasons = "; ".join(f"{reason}, {len(rows):,}" for reason, rows in ratings.excluded.items())
-    lost = sum(map(len, ratings.excluded.values()))
-    return f"We left out {counted(lost, 'entry', 'entries')} ({reasons})."
-
-
-def paragraph(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))

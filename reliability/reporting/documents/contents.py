@@ -10,12 +10,12 @@ import pandas as pd
 from reliability.reporting import text
 from reliability.reporting.documents.display import Display, display
 from reliability.reporting.numbers import level_text
-from reliability.version import __version__
+from reliability.reporting.prose.sentences import PACKAGE
 
 if TYPE_CHECKING:
     from reliability.analysis.result import Result
 
-FOOTER = f"Made with reliability-icc {__version__}"
+FOOTER = f"Made with {PACKAGE}"
 _COLUMNS = re.compile(r"^.*\S  +\S.*$", re.MULTILINE)
 _IN_SCORE_UNITS = ("components", "error", "raters", "fixed_effects", "anova")
 _LOGS = "Figures in the score's units are on the scale of natural logarithms."

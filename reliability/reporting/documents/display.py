@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from reliability.reporting import records
+from reliability.reporting.agreement.rounding import limit_formats
 from reliability.reporting.documents.cells import NumberFormat, number_format, texts
 from reliability.reporting.numbers import percent
 from reliability.words import listed
@@ -20,6 +21,8 @@ _CAPTIONS = {
 _LEGENDS = {
     "error": "SEM, standard error of measurement; MDC, minimal (smallest) detectable change; "
     "CV, coefficient of variation.",
+    "performance": "Estimate, limits and width are means over the simulated studies. Each SE is "
+    "the Monte Carlo standard error of the figure it names.",
     "discrepant": "Expected is what the subject's other ratings suggest; z is the standardised "
     "residual. All were kept in the analysis.",
 }
@@ -29,6 +32,7 @@ _HEADINGS = {
     "intra_rater": "Intra-rater ICC",
     "repeatability": "Own SEM",
 }
+_HEADINGS |= {"low_se": "Lower limit SE", "high_se": "Upper limit SE"}
 _HEADINGS |= {symbol: symbol for symbol in ("n", "k", "p", "t", "z", "df", "df1", "df2")}
 _ACRONYMS = {"se", "sd", "sem", "mdc", "cv", "icc"}
 _REMARKS = {"mls": "modified large-sample", "f": "McGraw and Wong's F"}
@@ -58,6 +62,8 @@ class Display:
 def display(name: str, table: pd.DataFrame, interval: str, most_rows: int) -> Display:
     """`interval` is what to call a pair of limits, such as "95% CI"."""
     shown = records.flat(table.iloc[:most_rows])
+    if name == "performance":  # these limits are no interval of the column before them
+        interval = f"Mean limits of the {interval}"
     footnotes = [_LEGENDS[name]] if name in _LEGENDS else []
     if table.columns.name is not None or all(dtype.kind in "iu" for dtype in table.dtypes):
         # A cross-tabulation is headed by the user's categories, which may well be "low" and "high".
@@ -125,9 +131,9 @@ def _columns(table: str, body: pd.DataFrame, interval: str, rows: list[str]) -> 
         family = [basis, f"{basis}_low", f"{basis}_high", name, highs.get(name)]
         alike = pd.concat([body[own] for own in dict.fromkeys(family) if own in body])
         shown = number_format(table, basis, alike)
-        cells = _cells(table, values, shown, rows)
+        cells = _cells(table, body, name, shown, rows)
         if name in highs:
-            pairs = zip(cells, _cells(table, body[highs[name]], shown, rows), strict=True)
+            pairs = zip(cells, _cells(table, body, str(highs[name]), shown, rows), strict=True)
             cells = [f"{low} to {high}" if low and high else low or high for low, high in pairs]
         numeric = shown is not None and values.dtype.kind in "fiu"
         title = interval if name in highs else _heading(name)
@@ -136,7 +142,13 @@ def _columns(table: str, body: pd.DataFrame, interval: str, rows: list[str]) -> 
         yield Column(title, cells, numeric, name in highs)
 
 
-def _cells(table: str, values: pd.Series, shown: NumberFormat | None, rows: list[str]) -> list[str]:
+def _cells(
+    table: str, body: pd.DataFrame, name: str, shown: NumberFormat | None, rows: list[str]
+) -> list[str]:
+    values = body[name]
+    if table == "limits" and name in ("value", "low", "high"):
+        formats = limit_formats(body.set_axis(rows)).values()
+        return [texts(values, own)[row] for row, own in enumerate(formats)]
     cells = texts(values, shown)
     if table != "error" or values.dtype.kind != "f":
         return cells

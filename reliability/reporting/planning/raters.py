@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from reliability.inference.estimate import Estimate
 from reliability.reporting.numbers import coefficient, interval_text, level_text
+from reliability.reporting.prose.sentences import SOFTWARE
 from reliability.reporting.report import Report
 from reliability.reporting.text import columns, notes_section, sections, wrapped
 from reliability.words import counted
@@ -44,10 +45,12 @@ def notes(result: "RatersNeeded") -> list[str]:
 def report(result: "RatersNeeded") -> Report:
     return Report(
         f"The number of {result.noun}s was calculated with the Spearman-Brown formula, from "
-        f"{_basis(result)}. The lowest acceptable reliability was {result.arguments['target']:g}.",
+        f"{_basis(result)}. The lowest acceptable reliability was {result.arguments['target']:g}. "
+        f"{SOFTWARE}",
         f"This requires {counted(result, result.noun)} per subject, for an expected reliability "
         f"of {'at least ' if result.pilot else ''}{coefficient(result.achieved)}.",
         ["The source of the ICC, and why this reliability is enough for the intended use."],
+        result.notes,
     )
 
 

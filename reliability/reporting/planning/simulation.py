@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from reliability.coefficients.forms import RANDOM
 from reliability.reporting.numbers import coefficient, level_text, measure, percent
+from reliability.reporting.prose.sentences import SOFTWARE
 from reliability.reporting.report import Report
 from reliability.reporting.text import columns, notes_section, sections, wrapped
-from reliability.version import __version__
 from reliability.words import counted, listed
 
 if TYPE_CHECKING:
@@ -75,18 +75,18 @@ def notes(result: "SimulatedDesign") -> list[str]:
 
 def report(result: "SimulatedDesign") -> Report:
     given, form = result.arguments, result.form
-    seed = "" if given["rng"] is None else f", seed {given['rng']}"
+    seed = "" if given["rng"] is None else f" (seed {given['rng']})"
     methods = (
-        f"The design was assessed by simulating {given['simulations']:,} studies of each size "
-        f"(reliability {__version__}{seed}). {_design(given)} Effects were normal, with these "
+        f"The design was assessed by simulating {given['simulations']:,} studies of each size"
+        f"{seed}. {_design(given)} Effects were normal, with these "
         f"variances: {_variances(given)}. Each study was analysed by restricted maximum "
         f"likelihood for {form.name} ({form.description}), whose true value was {_truth(result)}. "
         f"Power was that of a one-sided test at the {level_text(given['alpha'])} level against an "
-        f"ICC of {given['minimum']:g}."
+        f"ICC of {given['minimum']:g}. {SOFTWARE}"
     )
     results = [_outcome(given, size, row) for size, row in result.table.iterrows()]
     to_add = ["The source of the variances.", "The number of subjects chosen, and why."]
-    return Report(methods, " ".join([*results, *_failures(result)]), to_add)
+    return Report(methods, " ".join([*results, *_failures(result)]), to_add, result.notes)
 
 
 def _failures(result: "SimulatedDesign") -> list[str]:

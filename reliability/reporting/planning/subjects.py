@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from reliability.reporting.numbers import level_text, measure, percent
+from reliability.reporting.prose.sentences import SOFTWARE
 from reliability.reporting.report import Report
 from reliability.reporting.text import notes_section, sections, wrapped
 from reliability.words import counted
@@ -53,6 +54,11 @@ def notes(result: "SubjectsNeeded") -> list[str]:
             f"{ACHIEVED[result.kind]} is {_figure(result, result.formula)}. The number was raised "
             f"to {result.analysed:,}, which reaches the goal."
         )
+    if "width" in result.kind:
+        found.append(
+            "Exact widths take limits below 0 as 0, as icc reports them. icc_anova keeps negative "
+            "limits, so with a low ICC or few subjects its interval is wider."
+        )
     found.append(
         "This assumes no rater variance, as in the one-way ICC(1,1); it is also close for "
         "consistency. If the same raters see many subjects and you will report their absolute "
@@ -71,7 +77,7 @@ def report(result: "SubjectsNeeded") -> Report:
     given = result.arguments
     methods = (
         f"The sample size was calculated for a single-rating intraclass correlation (ICC) under "
-        f"the one-way random-effects model, by {_method(result)}."
+        f"the one-way random-effects model, by {_method(result)}. {SOFTWARE}"
     )
     results = (
         f"With an expected ICC of {given['icc']:g} and {given['raters']:,} ratings of each "
@@ -83,7 +89,7 @@ def report(result: "SubjectsNeeded") -> Report:
     to_add = ["The source of the expected ICC.", "Why raters should not differ systematically."]
     if given["minimum"] is not None:
         to_add.append(f"Why {given['minimum']:g} is the lowest acceptable ICC.")
-    return Report(methods, results, to_add)
+    return Report(methods, results, to_add, result.notes)
 
 
 def _goal(result: "SubjectsNeeded") -> str:
@@ -107,7 +113,8 @@ def _method(result: "SubjectsNeeded") -> str:
 
 def _exact(result: "SubjectsNeeded") -> str:
     figure = _figure(result, result.analysed)
-    sentence = f"The exact {ACHIEVED[result.kind]} with {result.analysed:,} subjects is {figure}."
+    sentence = f"The exact {ACHIEVED[result.kind]} with {result.analysed:,} subjects is {figure}"
+    sentence += ", with limits below 0 taken as 0." if "width" in result.kind else "."
     if result.kind == "width":
         sentence += " Any one study's interval may be wider; an assurance guards against that."
     return sentence

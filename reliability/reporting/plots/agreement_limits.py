@@ -3,7 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from reliability.reporting.numbers import level_text, measure
+from reliability.reporting.agreement.rounding import limit_formats
+from reliability.reporting.numbers import level_text
 from reliability.reporting.plots.agreement import scatter
 from reliability.reporting.plots.plot import Plot
 from reliability.reporting.plots.style import BLACK, GREY, VERMILION, literal
@@ -32,15 +33,16 @@ def _draw(result: "BlandAltman", ax: "Axes") -> None:
     scatter(ax, result.points.to_numpy())
     ax.axhline(1 if result.is_ratio else 0, color=GREY, linewidth=0.8, linestyle=":")
     lines = [("Bias", result.bias, BLACK, "-")]
-    if result.sd.value > 1e-9 * abs(result.pairs).max():
+    if result.sd.value:
         lines += [
             ("Lower", result.lower, VERMILION, "--"),
             ("Upper", result.upper, VERMILION, "--"),
         ]
+    formats = limit_formats(result.table)
     for name, found, colour, style in lines:
         ax.axhspan(found.low, found.high, color=colour, alpha=0.1, linewidth=0)
         ax.axhline(found.value, color=colour, linestyle=style, linewidth=1.2)
-        label = f"{name}\n{measure(found.value)}"
+        label = f"{name}\n{formats[found.name](found.value)}"
         ax.text(1.01, found.value, label, transform=ax.get_yaxis_transform(), va="center")
     first, second = (literal(name, 22) for name in result.methods)
     if result.is_ratio:

@@ -7,7 +7,7 @@ import numpy as np
 from reliability.ratings.ratings import Ratings
 from reliability.ratings.structure import Structure
 from reliability.reporting.design_words import kind_of_study, ratings_each, singular
-from reliability.reporting.prose.sentences import exclusions
+from reliability.reporting.prose.sentences import RETEST_INTERVAL, exclusions
 from reliability.words import counted, listed
 
 _OPENINGS = {
@@ -84,7 +84,7 @@ def to_add(structure: Structure, ratings: Ratings | None) -> Iterator[str]:
     yield "How raters were chosen, and their training and experience."
     yield "Whether raters were blinded to other ratings and to clinical information."
     if "occasion" in structure.facets:
-        yield "The retest interval, and why subjects can be taken as stable over it."
+        yield RETEST_INTERVAL
     if structure.replicated or not structure.facets:
         yield "The time between repeated ratings of a subject, and their order."
     if "centre" in structure.sizes:

@@ -9,8 +9,16 @@ from reliability.reporting.numbers import level_text, limits, measure, percent
 from reliability.version import __version__
 from reliability.words import listed
 
-SOFTWARE = f"Analyses used the Python package reliability-icc, version {__version__}."
-_REASONS = {"incomplete subject": "from subjects with incomplete ratings"}
+PACKAGE = f"reliability-icc, version {__version__}"
+SOFTWARE = f"Analyses used the Python package {PACKAGE}."
+_REASONS = {
+    "incomplete subject": "from subjects with incomplete ratings",
+    "subject rated once": "from subjects rated only once",
+    "no partner": "with no measurement to be compared with",
+    "not in the pair of raters": "from other raters",
+    "not in the pair of visits": "from other visits",
+}
+RETEST_INTERVAL = "The retest interval, and why subjects can be taken as stable over it."
 
 
 def paragraph(sentences: Iterable[str]) -> str:
