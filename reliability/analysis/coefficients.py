@@ -100,11 +100,11 @@ class CoefficientsResult(Result):
     def _caution(self, form: Form, found: Estimate) -> str:
         structure, cautions = self.structure, []
         noun = FACET_NOUNS.get(structure.primary or "")
-        if found.high == 0:
+        if found.high <= 0 and found.high - found.low < 1e-9:
             cautions.append(
-                f"The interval for {form.name} is 0 to 0 because the subjects differ even less "
-                "than chance alone would make them. That is not precision: the study may be too "
-                "small, or the model may not fit."
+                f"The interval for {form.name} is {found.high:z.2g} to {found.high:z.2g} because "
+                "the subjects differ even less than chance alone would make them. That is not "
+                "precision: the study may be too small, or the model may not fit."
             )
         shared = noun and structure.sizes[structure.facets[0]] < structure.n_ratings
         if form.model == ONE_WAY and shared:

@@ -11,6 +11,7 @@ from reliability.codes import Grouping, connected_groups
 from reliability.errors import RatingsError, TooLargeError
 from reliability.inference.components import Ratio
 from reliability.inference.fitted import Fitted
+from reliability.reporting.numbers import percent
 
 # In MixedLM's units of work, below; about half a minute.
 _MOST_WORK = 4e8
@@ -38,10 +39,11 @@ def _refit(fitted: Fitted) -> tuple[np.ndarray, float]:
     levels = np.sum([term.parents(groups).counts for term in terms], axis=0, dtype=float)
     work = len(terms) * np.sum(groups.counts * levels**2 + 1e5)
     if work > _MOST_WORK:
+        power = 3 if groups.size < 10 else 1  # of the work, in the number of subjects
         raise TooLargeError(
             f"statsmodels would take minutes on these {design.n_rows:,} ratings with "
-            f"{levels.sum():,.0f} random effects. Run cross_check() on a subset: about 300 "
-            "subjects if they share raters, or 3,000 if they do not."
+            f"{levels.sum():,.0f} random effects. Run cross_check() on a random "
+            f"{percent(0.8 * (_MOST_WORK / work) ** (1 / power))} of the subjects."
         )
     from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
 

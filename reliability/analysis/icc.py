@@ -151,7 +151,8 @@ class IccResult(CoefficientsResult):
     @property
     def _rater_index(self) -> pd.Index:
         role = self.structure.primary
-        return pd.Index(self.ratings.factors[role].labels if role else [], name=role or "rater")
+        labels = self.ratings.factors[role].labels if role else []
+        return pd.Index(labels, name=role or "rater")
 
     @cached_property
     def _rater_columns(self) -> dict[str, Any]:

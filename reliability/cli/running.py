@@ -13,7 +13,9 @@ import click
 import reliability
 from reliability.errors import RatingsError
 
-_ARGUMENT = re.compile(r"""\b([a-z_]+)=(True\b|False\b|\[[^\]]*\]|'[^']*'|"[^"]*"|-?[\d.]*\d)?""")
+_ARGUMENT = re.compile(
+    r"""\b([a-z_]+)=(True\b|False\b|\[[^\]]*\]|'[^']*'|"[^"]*"|-?[\d.]*\d|nan|-?inf)?"""
+)
 
 
 class InputError(click.ClickException):

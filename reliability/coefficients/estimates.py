@@ -15,11 +15,11 @@ def estimate(components: Components, form: Form, settings: Settings, method: str
     if math.isnan(value):
         signal = float(components.total(form.ratio.signal)[0])
         total = signal + float(components.total(form.ratio.error)[0])
-        note = "It is undefined: the variance that it divides by is zero."
-        if total < 0:
+        note = f"{form.name} is undefined: the variance that it divides by is zero."
+        if total < -1e-9 * abs(signal):
             note = (
-                "It is undefined: the variance that it divides by is negative, and the formula "
-                f"would give {signal / total:.3f}."
+                f"{form.name} is undefined: the variance that it divides by is negative, and the "
+                f"formula would give {signal / total:.3f}."
             )
         low = high = math.nan
     test = Test(f, p, df1, df2, settings.test_value)

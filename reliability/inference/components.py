@@ -17,6 +17,7 @@ from reliability.reml.surface import Surface
 from reliability.words import listed
 
 METHODS = ("mls", "f", "robust")
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,9 @@ class Components:
             raise NotEstimableError("This fit has no variance for the coefficient's signal.")
         with_fixed = self.fixed_term in ratio.error
         with np.errstate(all="ignore"):
-            value = np.where(signal + error > 0, signal / (signal + error), np.nan)
+            value = np.where(
+                signal + error > _ROUNDING * np.abs(signal), signal / (signal + error), np.nan
+            )
             by_f = method == "f" or (method == "robust" and with_fixed)
             low, high = (self._f_limits if by_f else self._mls_limits)(ratio, method, tail)
             if self.guard and with_fixed:
@@ -182,5 +185,5 @@ def _hull(low: Floats, high: Floats, other: tuple[Floats, Floats]) -> tuple[Floa
 
 def _shares(low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """From signal/error to a coefficient, which has a pole at -1 and no meaning beyond it."""
-    low, high = (np.where(r > -1, 1 / (1 + 1 / r), -np.inf) for r in (low, high))
+    low, high = (np.where(r > _ROUNDING - 1, 1 / (1 + 1 / r), -np.inf) for r in (low, high))
     return low, high

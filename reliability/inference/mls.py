@@ -10,6 +10,11 @@ from scipy.special import chdtri, fdtri
 from reliability.arrays import Booleans, Floats
 
 
+def unit_of(parts: Floats) -> Floats:
+    """A size to divide each row by, so that its squares neither overflow nor vanish."""
+    return np.abs(parts).max(axis=1, keepdims=True) + 1e-300
+
+
 class Bounds:
     """One-sided bounds, each missing with probability `tail`, for strata with `df`."""
 
@@ -25,12 +30,14 @@ class Bounds:
         ) / f
 
     def of_sum(self, parts: Floats) -> tuple[Floats, Floats]:
-        both = np.stack([parts, -parts], axis=1)
-        bounds = self._lower(both)
+        unit = unit_of(parts)
+        bounds = self._lower(np.stack([parts / unit, -parts / unit], axis=1)) * unit
         return bounds[:, 0], -bounds[:, 1]
 
     def of_ratio(self, signal: Floats, error: Floats) -> tuple[Floats, Floats]:
         """Where each bound on sum(signal) - r sum(error) crosses zero, nearest to r = 0."""
+        unit = unit_of(np.hstack([signal, error]))
+        signal, error = signal / unit, error / unit
         with np.errstate(all="ignore"):
             # Between the values of r at which a part changes sign, the equation is quadratic.
             changes = np.sort(np.where(error == 0, 0, signal / error), axis=1)

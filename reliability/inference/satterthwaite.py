@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import fdtrc, fdtri
 
 from reliability.arrays import Booleans, Floats
+from reliability.inference.mls import unit_of
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class FRatio:
 
 
 def _pooled_df(parts: Floats, df: Floats) -> Floats:
+    parts = parts / unit_of(parts)
     pooled = parts.sum(axis=1) ** 2 / (parts**2 / df).sum(axis=1)
     # A sum that is exactly zero keeps the df of its last stratum, the residual's.
     return np.where(np.isfinite(pooled), np.maximum(pooled, 1e-2), df[:, -1])

@@ -1,9 +1,11 @@
 """Columns of identifiers to integer codes."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -11,9 +13,12 @@ import pandas as pd
 from reliability.arrays import Integers
 from reliability.codes import Grouping, renumbered
 from reliability.errors import RatingsError
+from reliability.ratings.numbers import MISSING_MARKERS
 
 # Past this many labels, two that differ by case are more likely generated than mistyped.
 _MOST_TYPED_LABELS = 5_000
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.0)?")
+_NEVER_LABELS = frozenset({"", ".", "#N/A", "#NULL!", "<NA>"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,31 +85,40 @@ def code_labels(column: pd.Series, value_labels: Mapping[Any, str], *, sort: boo
 
 
 def _tidied(name: str, codes: Integers, values: np.ndarray) -> tuple[Integers, np.ndarray]:
-    """Make one label of those that differ by outer spaces, or as 7 does from '7'."""
+    """Make one label of those that look alike, as 7, '7' and ' 7' do, and gaps of missing marks."""
     cells = values.tolist()
     texts = [cell.strip() if type(cell) is str else str(_plain(cell)) for cell in cells]
-    if len(texts) <= _MOST_TYPED_LABELS:
-        _refuse_case_twins(name, set(texts))
-    if texts == cells and "" not in texts:
+    keys = [text if text.isascii() else normalize("NFKC", text) for text in texts]
+    # Among words or padded numbers, NA may be someone's initials. Among plain numbers it is a gap.
+    if all(key in MISSING_MARKERS or _PLAIN_NUMBER.fullmatch(key) for key in keys):
+        keys = ["" if key in MISSING_MARKERS else key.removesuffix(".0") for key in keys]
+    elif not _NEVER_LABELS.isdisjoint(keys):
+        keys = ["" if key in _NEVER_LABELS else key for key in keys]
+    if len(keys) <= _MOST_TYPED_LABELS:
+        _refuse_twins(name, set(keys) - {""})
+    if keys == cells and "" not in keys:
         return codes, values
-    merged, distinct = pd.factorize(np.array([text or None for text in texts], dtype=object))
+    merged, distinct = pd.factorize(np.array([key or None for key in keys], dtype=object))
     if len(distinct) == len(cells) and not any(type(cell) is str for cell in cells):
         return codes, values
+    distinct[merged[merged >= 0][::-1]] = np.array(texts, dtype=object)[merged >= 0][::-1]
     return np.append(merged, -1)[codes], distinct
 
 
-def _refuse_case_twins(name: str, labels: set[str]) -> None:
-    folded = {label.casefold() for label in labels}
+def _refuse_twins(name: str, labels: set[str]) -> None:
+    folded = {label: label.casefold().rstrip(".,;") for label in labels}
+    distinct = set(folded.values())
     # Single letters in both cases are a coding scheme once the alphabet has run out.
-    if len(folded) == len(labels) or len(labels) > 26 >= len(folded) == sum(map(len, folded)):
+    if len(distinct) == len(labels) or len(labels) > 26 >= len(distinct) == sum(map(len, distinct)):
         return
     seen: dict[str, str] = {}
     for label in sorted(labels):
-        twin = seen.setdefault(label.casefold(), label)
+        twin = seen.setdefault(folded[label], label)
         if twin != label:
             raise RatingsError(
                 f"Column {name!r} has both {twin!r} and {label!r}, which differ only by letter "
-                "case.\nIf they are the same, spell them alike; if not, rename one of them."
+                "case or a final mark.\nIf they are the same, spell them alike; if not, rename "
+                "one of them."
             )
 
 
@@ -119,5 +133,7 @@ def _natural_order(values: np.ndarray) -> Integers:
 
 def _plain(value: Any) -> Any:
     """A Python value, so that labels print as 7 and not as np.float64(7.0)."""
+    if isinstance(value, tuple):  # a column of a MultiIndex
+        return " ".join(map(str, value))
     value = value.item() if isinstance(value, np.generic) else value
     return int(value) if isinstance(value, float) and value.is_integer() else value

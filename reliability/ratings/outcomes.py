@@ -11,6 +11,7 @@ from reliability.arrays import Floats
 from reliability.errors import RatingsError
 from reliability.ratings.arguments import Data, Names, as_list, find_column
 from reliability.ratings.labels import Factor, code_labels
+from reliability.ratings.missing import Missing
 from reliability.ratings.source import is_array
 from reliability.ratings.table import Table
 
@@ -67,8 +68,12 @@ class Outcomes:
             raise RatingsError("With an array, scores= names each outcome, and by= has no meaning.")
         subject, rater = np.indices(values.shape[1:]).reshape(2, -1)
         frame = pd.DataFrame({"subject": subject, "rater": rater})
-        table = Table.load(frame, {**arguments, **_LONG}, needs_score=False).for_score("score")
+        table = Table.load(
+            frame, {**arguments, **_LONG, "missing": None}, needs_score=False
+        ).for_score("score")
         flat = values.reshape(len(values), -1)
+        if arguments.get("missing") is not None:
+            flat = np.where(Missing.of(arguments["missing"]).among(flat), np.nan, flat)
         bad = np.isinf(flat) | ((flat <= 0) & (arguments.get("transform") == "log"))
         rows = np.flatnonzero(bad.any(axis=1))
         flat = _on_scale(flat, rows, arguments)

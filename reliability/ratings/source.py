@@ -11,11 +11,17 @@ import pandas as pd
 from reliability.arrays import Floats, Integers
 from reliability.errors import RatingsError
 from reliability.ratings.arguments import Data, FileArguments, as_list, column_list, find_column
+from reliability.ratings.missing import Missing
 from reliability.ratings.numbers import MISSING_MARKERS
 
 _ID_NAME = re.compile(
     r"(subj(ect)?|patient|participant|person|case|target|sample|row|record)?[ _.-]*"
-    r"(id|no|nr|num(ber)?|code|index|#)?\.?|.*[ _.-]id|unnamed: ?\d+|pid|번호|编号",
+    r"(id|no|nr|num(ber)?|code|index|#)?\.?|.*[ _.-](id|no|nr|number)\.?|unnamed: ?\d+|pid|mrn"
+    r"|(?-i:.*[a-z]I[Dd])|.*(번호|编号)",
+    re.IGNORECASE,
+)
+_SUMMARY_NAME = re.compile(
+    r"mean|average|avg|median|total|sum|diff(erence)?|sd|mittel(wert)?|summe|평균|합계|平均值?|合计",
     re.IGNORECASE,
 )
 
@@ -41,9 +47,7 @@ def open_frame(data: Data, arguments: Mapping[str, Any], labels: Iterable[Any]) 
     if frame.empty:
         raise RatingsError("The data have no rows or no columns.")
     if "missing" in options:
-        gaps, kept = frame.isin(as_list(options["missing"])), list(labels)
-        gaps.loc[:, gaps.columns.isin(kept)] = False
-        frame = frame.mask(gaps)
+        frame = Missing.of(options["missing"]).blanked(frame, list(labels))
     return frame
 
 
@@ -76,6 +80,11 @@ def rating_columns(frame: pd.DataFrame, ratings: Any, taken: Iterable[Any]) -> l
     numbers = frame[columns].select_dtypes("number").astype(float)
     typical = numbers.sum(axis=1).to_numpy(), numbers.count(axis=1).to_numpy()
     for column in columns:
+        if _SUMMARY_NAME.fullmatch(str(column).strip()):
+            raise RatingsError(
+                f"Column {column!r} looks like a summary of the ratings, and ratings='all' would "
+                "count it as a rater.\nList the rating columns in ratings=[...]."
+            )
         if _looks_like_ids(frame[column], numbers, *typical):
             raise RatingsError(
                 f"Column {column!r} looks like identifiers, not ratings, and ratings='all' would "
@@ -108,7 +117,13 @@ def _looks_like_ids(
     values = column.to_numpy(dtype=float, na_value=np.nan)
     if not np.isfinite(values).all() or (values % 1).any():
         return False
-    if not ((np.diff(values) > 0).all() or (np.diff(np.sort(values)) == 1).all()):
+    steps = np.diff(np.sort(values))
+    if not steps.all():
+        return False
+    typical = ((sums - values) / np.maximum(counts - 1, 1))[counts > 1]
+    if len(typical) and np.ptp(values) > 50 * np.abs(typical).max():
+        return True  # record numbers dwarf the scores
+    if not ((np.diff(values) > 0).all() or (steps == 1).all()):
         return False
     if counts.max() < 2:
         return True  # the only numbers among text grades
@@ -116,5 +131,5 @@ def _looks_like_ids(
     neighbour = numbers.iloc[:, int(numbers.columns[0] == name)]
     if neighbour.sum() == values.sum():
         return False
-    gaps = (values - (sums - values) / np.maximum(counts - 1, 1))[counts > 1]
+    gaps = values[counts > 1] - typical
     return bool(gaps.std() > 0.8 * values.std() or abs(gaps.mean()) > 5 * values.std())

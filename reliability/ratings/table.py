@@ -1,5 +1,6 @@
 """The user's data with its columns given roles, before any row is left out."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,11 @@ from reliability.ratings.source import is_array, no_roles_error, open_frame, rat
 from reliability.words import counted, listed, require_choice
 
 NO_SCORE = "no score"
+_MEANS_MISSING = re.compile(
+    r"missing( value| data)?|n/?a|not (applicable|rated|assessed|available|done)|no answer"
+    r"|fehlend|결측값?|缺失值?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +130,8 @@ class Table:
     def numbers(self) -> Floats:
         """The scores, with NaN for gaps, as logs if a transform was asked for."""
         parts = [as_numbers(self.frame[name], decimal=self.decimal) for name in self.score_columns]
+        for name, part in zip(self.score_columns, parts, strict=True):
+            _refuse_codes_labelled_missing(name, part, self.frame.attrs.get("value_labels", {}))
         scores = np.concatenate(parts)
         if self.arguments.get("transform") is None:
             return scores
@@ -144,6 +152,11 @@ class Table:
             factors = {role: factor.take(positions) for role, factor in factors.items()}
         fixed = self.predictors.build(positions % len(self.frame) if self._wide else positions)
         notes = [*self.frame.attrs.get("notes", ()), *self._exclusion_notes(excluded)]
+        notes += [
+            f"'NA' in {factor.column!r} was taken as a label. If it marks a gap, clear those cells."
+            for factor in self.factors.values()
+            if factor.values.dtype == object and "NA" in factor.values
+        ]
         if fixed.aliased:
             notes.append(
                 "These fixed effects were dropped because they are constant or the others "
@@ -200,6 +213,16 @@ class Table:
             else f"Left out: {counted(len(lost), 'rating')} with {reason}."
             for reason, lost in excluded.items()
         ]
+
+
+def _refuse_codes_labelled_missing(name: Any, scores: Floats, value_labels: Mapping) -> None:
+    for code, label in value_labels.get(name, {}).items():
+        if _MEANS_MISSING.fullmatch(label.strip()) and (count := int(np.sum(scores == code))):
+            raise RatingsError(
+                f"Column {name!r} has {counted(count, 'score')} of {code}, which the file labels "
+                f"{label!r} but does not declare missing.\nPass missing={code} to leave them out; "
+                "if they are real scores, change that label."
+            )
 
 
 def _stacked(

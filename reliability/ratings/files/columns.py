@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,8 @@ from reliability.arrays import Floats
 from reliability.errors import RatingsError
 from reliability.ratings.files.decimal_mark import evident_mark, infer_mark
 from reliability.ratings.files.table import Cells, Table, listed, name_key, spell
+from reliability.ratings.missing import Missing, MissingCodes
 from reliability.ratings.numbers import MISSING_MARKERS, is_ambiguous, parse_number, parse_numbers
-
-MissingCodes = str | float | Iterable[str | float] | None
 
 # Each pattern is matched against a column's distinct cells, one a line.
 _PLAIN_INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,17})\n)++")
@@ -88,8 +86,8 @@ class _Typist:
     ) -> None:
         self.table = table
         self.decimal = decimal
-        self.missing_texts, self.missing_numbers = _missing_codes(missing)
-        markers = MISSING_MARKERS | self.missing_texts
+        self.missing = Missing.of(missing)
+        markers = MISSING_MARKERS | self.missing.texts
         self.text_columns = {
             name: _TextColumn(cells, markers)
             for name, cells in zip(table.names, table.columns, strict=True)
@@ -106,15 +104,15 @@ class _Typist:
         """The column as numbers if it can be, otherwise as text."""
         if name in self.text_columns:
             column = self.text_columns[name]
-            self._count_missing(name, column.count(self.missing_texts))
+            self._count_missing(name, column.count(self.missing.texts))
             parsed = self._parse(name, column)
             if parsed is None:
                 return self._as_text(column)
             cells = column.with_numbers(parsed)
         elif cells.dtype == bool:
             cells = cells.astype(np.int64)
-        if self.missing_numbers:
-            coded = np.isin(cells, self.missing_numbers)
+        if self.missing.numbers:
+            coded = self.missing.among(cells)
             if coded.any():
                 self._count_missing(name, int(coded.sum()))
                 cells = np.where(coded, np.nan, cells)
@@ -181,26 +179,9 @@ class _Typist:
 
     def _as_text(self, column: _TextColumn) -> Cells:
         # "NA" stays: in a column of text it may be someone's initials.
-        absent = self.missing_texts | {""}
+        absent = self.missing.texts | {""}
         spelled = [
             cell if isinstance(cell, str) else spell(cell).replace(".", self.file_mark)
             for cell in column.cells
         ]
         return column.expand([np.nan if text in absent else text for text in spelled], object)
-
-
-def _missing_codes(missing: MissingCodes) -> tuple[frozenset[str], list[float]]:
-    """The codes as text and, so that -99 also matches -99.0 and "-99", as numbers."""
-    if missing is None:
-        return frozenset(), []
-    codes = [missing] if isinstance(missing, str) or not isinstance(missing, Iterable) else missing
-    texts = set()
-    for code in codes:
-        if not isinstance(code, str | Real):
-            raise RatingsError(
-                f"missing= takes numbers or text, such as [-99, 'ND'], not {code!r}."
-            )
-        texts.add(spell(code))
-    texts.discard("")
-    numbers = [parse_number(text, evident_mark([text]) or ".") for text in texts]
-    return frozenset(texts), [number for number in numbers if number is not None]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from reliability.errors import RatingsError
-from reliability.ratings.files.columns import MissingCodes, typed_frame
+from reliability.ratings.files.columns import typed_frame
 from reliability.ratings.files.delimited import read_delimited
 from reliability.ratings.files.statistical import (
     STATISTICAL_SUFFIXES,
@@ -15,6 +15,7 @@ from reliability.ratings.files.statistical import (
 )
 from reliability.ratings.files.table import Table, name_key
 from reliability.ratings.files.workbook import read_workbook
+from reliability.ratings.missing import MissingCodes
 from reliability.ratings.numbers import check_decimal
 
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -25,6 +25,9 @@ def read_statistical(file: Path, *, encoding: str | None) -> Table:
     import pyreadstat
 
     program, reader, reports_missing = STATISTICAL_SUFFIXES[file.suffix.lower()]
+    # A transport file is made of 80-byte records, and the reader would stop early without a word.
+    if reader == "read_xport" and file.stat().st_size % 80:
+        raise RatingsError(f"{file.name} is cut short or is not {program} data. Export it again.")
     options: dict[str, Any] = {"user_missing": True} if reports_missing else {}
     if encoding is not None:
         options["encoding"] = encoding
