@@ -157,9 +157,10 @@ def main(part: str) -> None:
         click.echo("|---|--:|--:|--:|--:|--:|")
         for label in (label for label in sized[0] if part in label):
             (small, _), medium, large = (_measure(own[label]) for own in sized)
+            growth = " | ".join(f"{ratio:.1f}" for ratio in np.divide(large, medium))
             click.echo(
                 f"| {label} | {1000 * small:,.1f} | {1000 * large[0]:,.0f} | "
-                f"{large[1] / 2**20:.0f} | {large[0] / medium[0]:.1f} | {large[1] / medium[1]:.1f} |"
+                f"{large[1] / 2**20:.0f} | {growth} |"
             )
         click.echo(
             f"\n| Command | {SMALL}, s | Over the imports | {LARGE:,}, s |\n|---|--:|--:|--:|"
