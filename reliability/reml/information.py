@@ -100,22 +100,22 @@ def _absorb_blocks(
             )
         )
 
-    def adjusted(arrow: Arrow) -> tuple[Floats, Floats]:
-        """The coupling and the border once the border's columns are adjusted for the blocks."""
-        coupling = arrow.coupling - blocks_times(arrow.blocks, loadings)
-        shared = transposed(arrow.coupling) @ loadings + transposed(loadings) @ coupling
-        return coupling, arrow.border - shared
-
+    # The border's columns are adjusted for the blocks: W - Z loadings.
     border_inverse, membership = equations.border_inverse, design.membership[:start]
     precision = equations.precision[:, :start, None]
-    coupling, unit_border = adjusted(first)
-    solved = blocks_times(inverses, coupling)
-    information[:, 0, 0] -= 2 * _inner(
-        border_inverse, adjusted(second)[1] - transposed(coupling) @ solved
+    coupling = first.coupling - blocks_times(first.blocks, loadings)
+    shared = transposed(first.coupling + coupling) @ loadings
+    unit_border = first.border - (shared + transposed(shared)) / 2
+    solved, spread = blocks_times(inverses, coupling), loadings @ border_inverse
+    information[:, 0, 0] -= 2 * (
+        _inner(border_inverse, second.border - transposed(coupling) @ solved)
+        - 2 * _inner(spread, second.coupling)
+        + _inner(spread, blocks_times(second.blocks, loadings))
     )
     level_products = precision * loadings  # Z'P W for the blocks' levels and the border's columns
-    spread = level_products @ border_inverse
-    across = 2 * np.einsum("bij,bij->bi", precision * solved, spread) @ membership
+    spread *= precision
+    solved *= precision
+    across = 2 * np.einsum("bij,bij->bi", solved, spread) @ membership
     information[:, 0] -= across
     information[:, :, 0] -= across
     earlier = [unit_border]

@@ -93,7 +93,7 @@ def _stack_blocks(blocks: Integers, sizes: Integers) -> tuple[Integers, list[Blo
     """Stack blocks of similar size, so that each stack is one batched matrix operation."""
     if not len(sizes):
         return blocks, []
-    size_class = np.ceil(np.log2(sizes))
+    size_class = np.ceil(1.5 * np.log2(sizes))
     first_column = np.empty(len(sizes), dtype=np.intp)
     stacks, start = [], 0
     for value in np.unique(size_class):
