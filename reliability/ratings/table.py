@@ -197,7 +197,7 @@ class Table:
         usable = np.ones(len(scores), dtype=bool) if among is None else np.tile(among, copies)
         excluded = {}
         for reason, gap in gaps.items():
-            if len(lost := np.flatnonzero(gap & usable)):
+            if gap.any() and len(lost := np.flatnonzero(gap & usable)):
                 excluded[reason] = lost
                 usable[lost] = False
         if not usable.any():

@@ -3,6 +3,8 @@
 b is a unit's column sums of the model matrix W. See "The REML engine" in docs/methods.md.
 """
 
+from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -48,12 +50,25 @@ class CrossProducts:
         self.model_transposed, self.sums_transposed = self.model.T, self.sums.T
         self._by_class = self._sum_by_class()
 
-    def gram(self) -> Floats:
-        """W'W, flat."""
-        gram = self.model_transposed @ self.model
+    def gram(self, terms: Mapping[str, Grouping]) -> Floats:
+        """W'W, flat. Only the entries between levels of `terms` can be relied on."""
         if self._dense:
-            return gram.ravel()
-        flat = self._flatten(gram, 1)
+            return (self.model_transposed @ self.model).ravel()
+        from scipy.sparse import coo_array
+
+        # These are counts of shared rows, which are far cheaper than a sparse product.
+        columns, width = self._layout.columns, self._layout.width
+        none = np.empty(0, dtype=np.intp)
+        entries = [
+            (none, none, none),
+            *((t.counts, columns[n], columns[n]) for n, t in terms.items()),
+        ]
+        for first, second in combinations(terms, 2):
+            cells = terms[first].cross(terms[second])
+            one, other = (columns[n][cells.parents(terms[n]).codes] for n in (first, second))
+            entries += [(cells.counts, one, other), (cells.counts, other, one)]
+        counts, rows, places = map(np.concatenate, zip(*entries, strict=True))
+        flat = self._flatten(coo_array((1.0 * counts, (rows, places)), shape=(width, width)), 1)
         return flat.toarray()[0] if hasattr(flat, "toarray") else flat[0]
 
     def weighted(self, weights: Floats) -> Floats:
@@ -128,7 +143,8 @@ def _sparse(data: Floats, indices: Integers, starts: Integers, shape: tuple[int,
     from scipy.sparse import csr_array
 
     index_type = np.int32 if max(*shape, len(data)) < 2**31 else np.int64
-    return csr_array((data, indices.astype(index_type), starts.astype(index_type)), shape=shape)
+    indices, starts = (index.astype(index_type, copy=False) for index in (indices, starts))
+    return csr_array((data, indices, starts), shape=shape)
 
 
 def _sparse_rows(columns: Integers, values: Floats, width: int) -> Matrix:

@@ -70,7 +70,7 @@ class Design:
         columns[:, len(others) :] = np.arange(self.intercept_column, layout.width)
         values[:, len(others) :] = fixed
         self.products = CrossProducts(layout, self.units, self.classes, columns, values)
-        self.within = self._within_units(fixed)
+        self.within = self._within_units(others, fixed)
         self.anchor_counts = self._anchor(border)
 
         # Whether columns can sum to others, beyond what the anchors deal with.
@@ -118,17 +118,17 @@ class Design:
         crowd = self.fixed_factor.size > max(500, 2 * self.terms[largest].size)
         return None if crowd and not self.fixed_factor.within(self.terms[largest]) else largest
 
-    def _within_units(self, fixed: Floats) -> Floats:
+    def _within_units(self, others: Mapping[str, Grouping], fixed: Floats) -> Floats:
         """W'W after centring within units, flat."""
         products = self.products
         between = products.weighted(1 / self.class_sizes[None])
-        within = products.gram()[None] - between
+        within = products.gram(others)[None] - between
         # Centre covariates before multiplying, or rounding error would swamp an ICC near 1.
         panel = products.arrow(within).panel[0]
-        centred = self.units.centred(fixed.T[1:])
         first = self.intercept_column
         panel[:, -self.n_fixed] = panel[first] = 0
-        if len(centred):
+        if self.n_fixed > 1:
+            centred = self.units.centred(fixed.T[1:])
             cross = products.model_transposed @ centred.T
             cross[first] = 0
             cross[first + 1 :] = centred @ centred.T
