@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 
-from reliability.coefficients.forms import FIXED, ONE_WAY
+from reliability.coefficients.forms import ONE_WAY, form_name
 from reliability.coefficients.settings import Settings
 from reliability.errors import RatingsError
 from reliability.reporting.spss.syntax import MODELS, TYPES
@@ -18,11 +18,6 @@ _DIALOG_WORDS = {
     "absoluteagreement": "absolute",
     "agreement": "absolute",
 }
-
-
-def form_name(model: str, definition: str, size: str = "1") -> str:
-    letter = "1" if model == ONE_WAY else "A" if definition == "agreement" else "C"
-    return f"ICC({letter},{size})" + (" fixed" if model == FIXED else "")
 
 
 def with_spss_options(

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from reliability.analysis.spss_options import form_name
 from reliability.analysis.tables import named_rows
 from reliability.anova.mean_squares import two_way
 from reliability.arrays import Floats
 from reliability.coefficients.closed_form import ClosedForm
 from reliability.coefficients.estimates import estimate
+from reliability.coefficients.forms import form_name
 from reliability.coefficients.settings import Settings
 from reliability.errors import RatingsError
 from reliability.inference.estimate import Estimate

@@ -64,6 +64,11 @@ def forms(structure: Structure, k: float | None = None, *, adjusted: bool = Fals
     return result
 
 
+def form_name(model: str, definition: str, size: str = "1") -> str:
+    letter = "1" if model == ONE_WAY else "A" if definition == "agreement" else "C"
+    return f"ICC({letter},{size})" + (" fixed" if model == FIXED else "")
+
+
 def unadjusted(form: Form) -> Form:
     return replace(
         form,
@@ -106,7 +111,7 @@ def _mcgraw_wong(structure: Structure, k: float | None) -> Iterator[Form]:
     for model, letter in [*kinds, (ONE_WAY, "1")]:
         own = structure.one_way() if model == ONE_WAY else structure
         definition = "consistency" if letter == "C" else "agreement"
-        pattern = f"ICC({letter},{{}})" + (" fixed" if model == FIXED else "")
+        pattern = form_name(model, definition, "{}")
         noun = FACET_NOUNS.get(own.primary or "")
         words = "absolute agreement" if letter == "A" else "consistency"
         words = {

@@ -59,7 +59,8 @@ class Study:
     ratings: Ratings
     scores: Floats
     settings: Settings
-    _fits: dict[tuple[str, bool], Fitted | RatingsError] = field(default_factory=dict, repr=False)
+    # Each fit, or the reason that there is none.
+    _fits: dict[tuple[str, bool], Fitted | str] = field(default_factory=dict, repr=False)
 
     @cached_property
     def structure(self) -> Structure:
@@ -119,10 +120,10 @@ class Study:
                 # Without the main fit there is no result; any other leaves its rows marked.
                 if model != FIXED and (model == RANDOM or not self.structure.facets):
                     raise
-                self._fits[key] = NotEstimableError(str(error))
+                self._fits[key] = str(error)
         result = self._fits[key]
-        if isinstance(result, RatingsError):
-            raise NotEstimableError(str(result))
+        if isinstance(result, str):
+            raise NotEstimableError(result)
         return result
 
     @cached_property

@@ -109,9 +109,11 @@ class Components:
 
         The whole sum can be no smaller than this, whatever a freak stratum with few df suggests.
         """
+        if not self.bounded:
+            return None
         fitted = self.variances @ self.strata.vector(weights)
         freak = self.strata.parts(weights).sum(axis=1) < 0.75 * fitted
-        if not (self.bounded and freak.any()):
+        if not freak.any():
             return None
         return self.strata.parts_without(weights, (self.variances == 0) & freak[:, None])
 

@@ -1,7 +1,7 @@
 """A REML fit made ready for inference."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -24,7 +24,7 @@ class Fitted:
     merged: Mapping[str, str]
     unit: str | None
     # For a fixed factor: its name, and the groups of its levels that can be compared.
-    factor: tuple[str, Grouping] | None = field(default=None)
+    factor: tuple[str, Grouping] | None = None
 
     @cached_property
     def effects(self) -> Effects:
@@ -56,7 +56,7 @@ class Fitted:
             strata = strata.with_fixed_term(name, spread, noise, self.effects.deviation_df(groups))
             own = np.maximum(spread - (noise * variances).sum(axis=1), 0)
             variances = np.column_stack([own, variances])
-        inflation = self._inflation if self.unit else None
+        inflation = self._inflate if self.unit else None
         fixed_term = self.factor[0] if self.factor else None
         guard = self._guard if is_irregular(fit) else None
         return Components(variances, strata, True, self.merged, inflation, fixed_term, guard)
@@ -73,6 +73,10 @@ class Fitted:
     def _guard(self) -> Surface:
         return self._surface
 
+    def _inflate(self) -> robust.Inflation:
+        return self._inflation
+
+    @cached_property
     def _inflation(self) -> robust.Inflation:
         assert self.unit is not None
         strata = self.components.strata

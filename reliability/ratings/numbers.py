@@ -11,6 +11,7 @@ import pandas as pd
 
 from reliability.arrays import Booleans, Floats
 from reliability.errors import RatingsError
+from reliability.words import counted
 
 # "none" and "-" are absent on purpose: both are grades on common rating scales.
 MISSING_MARKERS = frozenset(
@@ -64,7 +65,7 @@ def as_numbers(column: pd.Series, *, decimal: str = ".") -> Floats:
     infinite = np.isinf(numbers)
     if infinite.any():
         raise RatingsError(
-            f"Column {column.name!r} has {_count(infinite, 'infinite value')}: "
+            f"Column {column.name!r} has {counted(infinite.sum(), 'infinite value')}: "
             f"{_first_cells(column, infinite)}.\n"
             "Correct or clear these cells; in a file, missing='inf' reads them as missing."
         )
@@ -149,7 +150,7 @@ def _stray_error(
     if not has_numbers and not all(_STARTS_AS_NUMBER.match(text) for text in texts):
         return CategoriesError(
             f"Column {column.name!r} holds text categories, not numbers, in "
-            f"{_count(stray, 'cell')}: {_first_cells(column, stray)}.\n"
+            f"{counted(stray.sum(), 'cell')}: {_first_cells(column, stray)}.\n"
             "For agreement on categories use cohen_kappa (two raters) or fleiss_kappa (more). "
             "If they are ordered grades, you can recode them as numbers."
         )
@@ -162,23 +163,18 @@ def _stray_error(
         codes = texts[0] if len(texts) == 1 else texts[:_CELLS_SHOWN]
         remedy = f"Correct the text or, if it means no value, read the file with missing={codes!r}."
     return RatingsError(
-        f"Column {column.name!r} has {_count(stray, 'cell')} that cannot be read as a number: "
-        f"{_first_cells(column, stray)}.\n{remedy}"
+        f"Column {column.name!r} has {counted(stray.sum(), 'cell')} that cannot be read as a "
+        f"number: {_first_cells(column, stray)}.\n{remedy}"
     )
 
 
 def _dates_error(column: pd.Series, dates: Booleans) -> RatingsError:
     return RatingsError(
-        f"Column {column.name!r} has dates or times in {_count(dates, 'cell')}: "
+        f"Column {column.name!r} has dates or times in {counted(dates.sum(), 'cell')}: "
         f"{_first_cells(column, dates)}.\n"
         "Convert them to numbers, such as days or seconds. If a spreadsheet turned numbers "
         "into dates, type those again."
     )
-
-
-def _count(chosen: Booleans, noun: str) -> str:
-    count = int(chosen.sum())
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _first_cells(column: pd.Series, chosen: Booleans) -> str:

@@ -109,7 +109,7 @@ class Effects:
 
     def _with_gradient(self, relative: Callable[[Equations], Floats]) -> Uncertainty:
         """Differentiate e x relative(g) by finite differences, forward so that g may be zero."""
-        design, ratios = self.fit.design, self._equations.ratios[:, self.fit.design.order]
+        design, ratios = self.fit.design, self.fit.ratios
         value = relative(self._equations)
         by_outcome = (-1, *[1] * (value.ndim - 1))
         gradient, by_residual = [], value.copy()
