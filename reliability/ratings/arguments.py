@@ -70,7 +70,7 @@ def find_column(frame: pd.DataFrame, name: Any, argument: str) -> Any:
     if name in columns and columns.is_unique:
         return name
     matches = [column for column in columns if column == name] or [
-        column for column in columns if _folded(column) == _folded(name)
+        column for column in columns if name_key(column) == name_key(name)
     ]
     if len(matches) == 1:
         return matches[0]
@@ -90,5 +90,6 @@ def column_list(frame: pd.DataFrame) -> str:
     return listed(map(repr, frame.columns), most=12)
 
 
-def _folded(name: object) -> str:
+def name_key(name: object) -> str:
+    """A name without what matching ignores: letter case and spare spaces."""
     return " ".join(str(name).split()).casefold()

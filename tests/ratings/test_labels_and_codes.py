@@ -86,3 +86,12 @@ def test_extreme_units(unit):
 
 def test_the_pole_is_found_despite_rounding():
     assert np.isnan(rel.icc_anova([[0, 1], [0, 0], [1, 0]])["ICC(A,k)"].value)
+
+
+def test_identifiers_are_kept_under_any_name_that_matches(tmp_path):
+    frame = long(GAPS).rename(columns={"subject": "Patient  ID"})
+    labels = np.array(["1.5", "1.50", *(f"{number}.25" for number in range(10))])
+    frame["Patient  ID"] = labels[frame["Patient  ID"]]
+    frame.to_csv(tmp_path / "study.csv", index=False)
+    result = rel.icc(tmp_path / "study.csv", **LONG | {"subject": "patient id"})
+    assert result.headline.value == CLEAN

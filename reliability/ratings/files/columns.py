@@ -9,8 +9,9 @@ import pandas as pd
 
 from reliability.arrays import Floats
 from reliability.errors import RatingsError
+from reliability.ratings.arguments import name_key
 from reliability.ratings.files.decimal_mark import evident_mark, infer_mark
-from reliability.ratings.files.table import Cells, Table, listed, name_key, spell
+from reliability.ratings.files.table import Cells, Table, listed, spell
 from reliability.ratings.missing import Missing, MissingCodes
 from reliability.ratings.numbers import MISSING_MARKERS, is_ambiguous, parse_number, parse_numbers
 

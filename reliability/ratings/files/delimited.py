@@ -9,11 +9,12 @@ import pandas as pd
 
 from reliability.arrays import Integers
 from reliability.errors import RatingsError
+from reliability.ratings.arguments import name_key
 from reliability.ratings.files.decoding import decode, not_text_error
 from reliability.ratings.files.fields import parse_columns
 from reliability.ratings.files.header import HEAD_ROWS, find_header, table_under_header
 from reliability.ratings.files.separator import choose_separator, split_records
-from reliability.ratings.files.table import Cells, Table, name_key, named_rows, preview, spell
+from reliability.ratings.files.table import Cells, Table, named_rows, preview, spell
 
 
 def read_delimited(

@@ -7,13 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from reliability.errors import RatingsError
+from reliability.ratings.arguments import name_key
 from reliability.ratings.files.columns import typed_frame
 from reliability.ratings.files.delimited import read_delimited
 from reliability.ratings.files.statistical import (
     STATISTICAL_SUFFIXES,
     read_statistical,
 )
-from reliability.ratings.files.table import Table, name_key
+from reliability.ratings.files.table import Table
 from reliability.ratings.files.workbook import read_workbook
 from reliability.ratings.missing import MissingCodes
 from reliability.ratings.numbers import check_decimal

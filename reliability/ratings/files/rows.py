@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Booleans
-from reliability.ratings.files.table import Cells, Table, name_key, named_rows, preview, spell
+from reliability.ratings.arguments import name_key
+from reliability.ratings.files.table import Cells, Table, named_rows, preview, spell
 from reliability.ratings.numbers import is_number, parse_number
 
 _FOOTER_ROWS = 12

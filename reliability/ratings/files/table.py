@@ -33,11 +33,6 @@ class Table:
             self.rows = self.rows[kept]
 
 
-def name_key(name: object) -> str:
-    """A column's name without what matching ignores: letter case and outer spaces."""
-    return str(name).strip().casefold()
-
-
 def spell(cell: object) -> str:
     """The cell as the user sees it: 7 and not 7.0, no outer spaces, empty if blank."""
     if isinstance(cell, str):

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from reliability.errors import RatingsError
+from reliability.ratings.arguments import name_key
 from reliability.ratings.files.header import HEAD_ROWS, find_header, table_under_header
-from reliability.ratings.files.table import Cells, Table, column_letter, listed, name_key, spell
+from reliability.ratings.files.table import Cells, Table, column_letter, listed, spell
 
 
 def read_workbook(
