@@ -1,5 +1,7 @@
 """Call the library for a command, in the command's words, and turn its errors into messages."""
 
+import gc
+import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -28,9 +30,26 @@ def invoke(runner: Runner, call: str, /, **options: Any) -> None:
     given = {name: value for name, value in options.items() if value is not None}
     for_output = _take(given, [field.name for field in fields(Output) if field.name != "data"])
     output = Output(given.get("data"), **for_output)
+    _load(call)
     with _plain_errors(CommandVoice()):
         output.check(table_only=runner in (spearman_brown, allocate_raters))
         runner(call, given, output)
+
+
+def _load(call: str) -> None:
+    """Import the call's modules, and keep the garbage collector from ever searching them.
+
+    They hold no garbage, and searching them, while they load and again at exit, takes a fifth of a
+    command's time. All that is made afterwards, from the data on, is collected as usual.
+    """
+    if "pandas" in sys.modules:  # the process is another program's
+        return
+    gc.disable()
+    try:
+        getattr(reliability, "icc" if call == "deattenuate" else call)
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def analyse(call: str, given: Given, output: Output) -> None:
