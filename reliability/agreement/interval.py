@@ -5,10 +5,12 @@ chi-square test against equal weights. For a proportion this is Wilson's score i
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from reliability.arrays import Floats
 
@@ -47,16 +49,17 @@ class Disagreement:
 
     def limits(self, quantile: float) -> tuple[float, float]:
         """The coefficients whose `score` is `quantile`."""
-        from scipy.optimize import brentq
-
-        critical = 1 / (1 + quantile**2 / len(self.observed))
+        critical = math.sqrt(1 - 1 / (1 + quantile**2 / len(self.observed)))
+        wald = quantile * math.sqrt(self.influence @ self.influence) / len(self.observed)
+        wald = max(wald, 1e-6)  # at perfect agreement, a first step clear of the rounding errors
 
         def margin(candidate: float) -> float:
-            return self._closeness_to(candidate) - critical
+            """Nearly a straight line, which suits the search."""
+            return critical - math.sqrt(max(1 - self._closeness_to(candidate), 0))
 
         low, high = (
-            end if margin(end) >= 0 else brentq(margin, self.ratio, end, xtol=1e-13, rtol=1e-10)
-            for end in (max(1 - self.floor, self.ratio), 0.0)
+            _crossing(margin, self.ratio, critical, end, step, tolerance=1e-10)
+            for end, step in ((max(1 - self.floor, self.ratio), wald), (0.0, -wald))
         )
         return 1 - low, 1 - high
 
@@ -87,7 +90,8 @@ class Disagreement:
     @cached_property
     def _kinds(self) -> tuple[Floats, Floats, Floats]:
         """The distinct pairs of parts, the unseen last, and their shares of the subjects."""
-        kinds, counts = np.unique(self.observed + 1j * self.chance, return_counts=True)
+        codes, kinds = pd.factorize(self.observed + 1j * self.chance)
+        counts = np.bincount(codes)
         observed, chance = np.vstack([np.column_stack([kinds.real, kinds.imag]), self.unseen]).T
         return observed, chance, np.append(counts / counts.sum(), np.zeros(len(self.unseen)))
 
@@ -97,17 +101,45 @@ def _closeness(parts: Floats, shares: Floats) -> float:
 
     By duality, 1 + X^2 / n is the square of the largest mean of sqrt(1 + t parts).
     """
-    from scipy.optimize import brentq
-
-    parts = parts * math.copysign(1, shares @ parts)
-    if parts.min() >= 0:
-        return 0.0 if shares @ parts > 0 else 1.0
-    parts = parts / -parts.min()
+    if not (mean := float(shares @ parts)):
+        return 1.0
+    furthest = float(parts.min() if mean > 0 else parts.max())
+    if furthest * mean >= 0:
+        return 0.0
+    parts, mean = parts / -furthest, mean / -furthest
+    weighted = shares * parts
 
     def slope(t: float) -> float:
-        return shares @ (parts / np.sqrt(1 + t * parts))
+        return float(weighted @ (1 / np.sqrt(1 + t * parts)))
 
-    if slope(0) <= 0:
-        return 1.0
-    best = 1.0 if slope(_ALMOST_ONE) >= 0 else brentq(slope, 0, _ALMOST_ONE, rtol=1e-6)
+    newton = 2 * mean / float(weighted @ parts)
+    best = _crossing(slope, 0.0, mean, _ALMOST_ONE, newton, tolerance=1e-6)
     return float(shares @ np.sqrt(1 + best * parts)) ** -2
+
+
+def _crossing(
+    falling: Callable[[float], float],
+    start: float,
+    height: float,
+    end: float,
+    step: float,
+    tolerance: float,
+) -> float:
+    """Where a function that has `height` at `start` falls to zero, or `end` if it stays above.
+
+    After the first `step` these are secant steps, or halvings where those stray or stall. SciPy's
+    `optimize` takes longer to load than a whole analysis takes to run.
+    """
+    if falling(end) >= 0:
+        return end
+    above, below, x, longest = start, end, start, math.inf
+    while abs(below - above) > 1e-15:
+        if abs(step) > longest or (x + step - above) * (x + step - below) >= 0:
+            step = (above + below) / 2 - x
+        longest = abs(step)
+        x, previous, height = x + step, height, falling(x + step)
+        above, below = (x, below) if height > 0 else (above, x)
+        step = step * height / (previous - height) if height != previous else math.inf
+        if abs(step) <= tolerance * abs(x):
+            return sorted((above, x + step, below))[1]
+    return x

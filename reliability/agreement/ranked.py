@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from reliability.agreement import loading, ranks, scales, wording
+from reliability.agreement.rank_tests import correlation_test, friedman_test
 from reliability.agreement.result import Coefficient
 from reliability.agreement.sampling import Sample, holders
 from reliability.data.arguments import Data, Names
@@ -65,7 +66,7 @@ def kendall_w(
     if len(constant) == table.shape[1]:
         raise RatingsError("Each rater gave every subject the same score, so there is no ranking.")
     sample = Sample(ranks.kendall_w(table.astype(np.intp)), holders(rated))
-    test = ranks.friedman_test(sample.value, *table.shape)
+    test = friedman_test(sample.value, *table.shape)
     test = sample.test(test.null) if sample.units else test
     tied = f"Every subject has the same score from {listed(constant, most=5)}, which lowers W."
     return Coefficient.of(
@@ -132,7 +133,7 @@ def rank_correlation(
         test = sample.test(0.0)
         test = replace(test, statistic=math.copysign(test.statistic, value))
     else:
-        test = ranks.correlation_test(pairs, method, value)
+        test = correlation_test(pairs, method, value)
     arguments |= {"method": method, "categories": scales.given(scale, categories)}
     return Coefficient.of(
         Estimate(name, value, low, high, confidence_level, "score", test),

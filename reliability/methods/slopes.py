@@ -7,11 +7,11 @@ sampled in n log n steps, and a sample narrows the range until its slopes are fe
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from reliability.agreement.inversions import discordant, inversions, places
 from reliability.arrays import Floats, Integers
 
 _FEWEST_LISTED = 20_000
@@ -76,7 +76,7 @@ class Slopes:
 
     def _cut(self, slope: float) -> _Cut:
         order = np.argsort(self._v - slope * self._u, kind="stable")
-        return _Cut(slope, order, sum(int(counts.sum()) for *_, counts in _inversions(order)))
+        return _Cut(slope, order, sum(int(counts.sum()) for *_, counts in inversions(order)))
 
     def _between(self, low: _Cut, high: _Cut) -> tuple[Integers, Floats]:
         """The pairs between two cuts, or a sample if there are too many, sorted by slope."""
@@ -85,7 +85,7 @@ class Slopes:
             np.sort(self._rng.integers(size, size=self._budget)) if size > self._budget else None
         )
         batches, passed = [np.empty((0, 2), int)], 0
-        for later, earlier, starts, counts in _inversions(_places(low.order)[high.order]):
+        for later, earlier, starts, counts in inversions(places(low.order)[high.order]):
             ends = np.cumsum(counts)
             total = int(counts.sum())
             if drawn is None:
@@ -104,39 +104,4 @@ class Slopes:
 
 def kendall_scores(u: Floats, v: Floats) -> Floats:
     """For each point, the number of others that it is concordant with, less the discordant."""
-    return _discordant(u, -v) - _discordant(u, v)
-
-
-def _discordant(u: Floats, v: Floats) -> Floats:
-    points = np.lexsort((v, u))
-    order = np.argsort(v[points], kind="stable")
-    before = np.zeros(len(u))
-    for later, _, _, counts in _inversions(order):
-        before[later] += counts
-    # Its inversions with later entries follow from those with earlier ones and how far it moved.
-    return (2 * before + np.arange(len(u)) - _places(order))[_places(points)]
-
-
-def _places(order: Integers) -> Integers:
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return places
-
-
-def _inversions(order: Integers) -> Iterator[tuple[Integers, Integers, Integers, Integers]]:
-    """A permutation's inversions, by the highest bit in which the two entries differ.
-
-    For each bit: later[i] follows the larger entries earlier[starts[i] : starts[i] + counts[i]].
-    """
-    n = len(order)
-    for bit in reversed(range((n - 1).bit_length())):
-        # Entries that share their higher bits are together, in their first order.
-        is_set = (order & (1 << bit)) > 0
-        clear_at = np.flatnonzero(~is_set)
-        later, earlier = order[clear_at], np.compress(is_set, order)
-        clear, marked = np.arange(len(later)), np.arange(len(earlier))
-        starts = clear >> bit << bit
-        yield later, earlier, starts, clear_at - clear - starts
-        order = np.empty_like(order)
-        order[clear + starts] = later
-        order[marked + (((marked >> bit) + 1) << bit)] = earlier
+    return (discordant(u, -v) - discordant(u, v)).astype(float)
