@@ -1,8 +1,8 @@
 """The data arguments that every analysis takes, and the columns that they name."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any
+from typing import Any, TypeGuard
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from reliability.data.spelling import spelling_key
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, joined
+from reliability.options import READING
 from reliability.words import did_you_mean, listed
 
 Data = pd.DataFrame | ArrayLike | str | PathLike[str]
@@ -18,12 +19,39 @@ Names = str | Sequence[str]
 ROLES = ("subject", "rater", "occasion", "centre", "cluster")
 # The kinds of error that another reading of the column names may settle.
 REPEATED_NAME, NO_MATCH = "repeated column name", "no column matches"
+LONGEST_LIST = 40  # of names, that a message offers for pasting
 
 
 def as_list(names: Any) -> list[Any]:
     if names is None:
         return []
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def is_path(data: Any) -> TypeGuard[str | PathLike[str]]:
+    return isinstance(data, str | PathLike)
+
+
+def is_header(data: Any, name: Any) -> bool:
+    """Whether `name` is a column's several rows of names, and not a list of columns."""
+    return isinstance(name, tuple) and name in list(getattr(data, "columns", ()))
+
+
+def reading_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the `arguments` that say how to read a file, and were given."""
+    given = {option.name: arguments.get(option.name) for option in READING}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def list_argument(argument: str, names: Iterable[Any]) -> Argument:
+    """An argument to paste, with each of `names` once, unless they are too many to print."""
+    distinct = list(dict.fromkeys(names))
+    return Argument(argument, distinct if len(distinct) <= LONGEST_LIST else [...])
+
+
+def other_columns(frame: pd.DataFrame, taken: Iterable[Any]) -> list[Any]:
+    keys = set(map(name_key, taken))
+    return [name for name in frame.columns.tolist() if name_key(name) not in keys]
 
 
 def find_column(frame: pd.DataFrame, name: Any, argument: str) -> Any:

@@ -34,27 +34,23 @@ def summaries(columns: Sequence[Profile]) -> dict[Profile, tuple[str, Sequence[P
     if len(columns) < 3:
         return calculated
     values = np.column_stack([column.numbers[:_ROWS_CHECKED] for column in columns])
-    steps = np.array([column.step for column in columns])
-    tolerance = 0.51 * steps + 1e-9 * np.abs(np.nan_to_num(values))
+    steps, blank = np.array([column.step for column in columns]), np.isnan(values)
+    tolerance = 0.51 * steps + 1e-9 * np.abs(values)
     for start, stop in _runs(len(columns)):
-        rows = ~np.isnan(values[:, start:stop]).any(axis=1)
-        if rows.sum() < 4:
+        rows = np.flatnonzero(~blank[:, start:stop].any(axis=1))
+        if len(rows) < 4:
             continue
-        sources, targets = values[rows, start:stop], values[rows]
-        for name, figure in _figures(sources):
-            equal = np.abs(targets - figure[:, None]) <= tolerance[rows]
-            matches = equal.sum(axis=0)
-            for index in np.flatnonzero(
-                matches >= np.maximum(0.95 * (~np.isnan(targets)).sum(axis=0), 4)
-            ):
-                chosen, column = equal[:, index], columns[int(index)]
-                if start <= index < stop or column in calculated:
-                    continue
-                finer = column.step < steps[start:stop].min()
-                if _beyond_chance(
-                    name, targets[chosen, index], sources[chosen], column.step, finer
-                ):
-                    calculated[column] = (name, columns[start:stop])
+        others = np.array([*range(start), *range(stop, len(columns))])
+        cells, sources = (rows, others[:, None]), values[rows, start:stop]
+        names, figures = zip(*_figures(sources), strict=True)
+        targets = values[cells]
+        equal = np.abs(targets - np.array(figures)[:, None]) <= tolerance[cells]
+        enough = np.maximum(0.95 * (len(rows) - blank[cells].sum(axis=1)), 4)
+        for figure, other in zip(*np.nonzero(equal.sum(axis=2) >= enough), strict=True):
+            name, chosen, column = names[figure], equal[figure, other], columns[others[other]]
+            finer = column.step < steps[start:stop].min()
+            if _beyond_chance(name, targets[other, chosen], sources[chosen], column.step, finer):
+                calculated.setdefault(column, (name, columns[start:stop]))
     return calculated
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Floats, Integers
-from reliability.data.labels import in_order
+from reliability.data.labels import follows, in_order
 from reliability.data.missing import Missing
 from reliability.data.numbers import (
     MISSING_MARKERS,
@@ -200,8 +200,7 @@ def _declared_order(columns: Sequence[pd.Series]) -> list[Any] | None:
         return None
     fullest = max(orders, key=len)
     for order in orders:
-        members = set(order)
-        if [category for category in fullest if category in members] != order:
+        if not follows(order, fullest):
             raise RatingsError(
                 Message(
                     "The columns order their categories differently: {fullest!r} and {order!r}. "

@@ -12,11 +12,11 @@ import pandas as pd
 from reliability.arrays import Booleans, Floats, Integers
 from reliability.data.missing import Missing
 from reliability.data.numbers import (
-    OTHER_MARK,
+    distinct_cells,
     first_cells,
     is_ambiguous,
     is_number,
-    parse_number,
+    parse_either,
     split_limit,
 )
 from reliability.data.ratings import Ratings
@@ -53,9 +53,8 @@ class Censored:
             table = replace(table, frame=frame)
         written = table.typed_numbers()
         if sides.any():  # among text, a code such as -99.0 was not yet a number
-            written[Missing.of(table.arguments.get("missing")).among(written) & (sides == 0)] = (
-                np.nan
-            )
+            is_code = Missing.of(table.arguments.get("missing")).among(written)
+            written[is_code & (sides == 0)] = np.nan
         scores = written
         for side, limit in limits.items():
             beyond = (side * (scores - limit) >= 0) & (sides != -side)
@@ -140,15 +139,15 @@ def _split(column: pd.Series, decimal: str, limits: dict[int, float]) -> tuple[p
     """The cells without their signs, and the side that each sign gave."""
     if column.dtype.kind not in "OU":
         return column, np.zeros(len(column), dtype=np.intp)
-    cells = column.to_numpy(dtype=object, copy=True)
-    codes, texts = pd.factorize(np.array([c if isinstance(c, str) else "" for c in cells], object))
+    codes, distinct = distinct_cells(column)
+    texts = [cell if isinstance(cell, str) else "" for cell in [*distinct, None]]  # -1 is a gap
     parts = list(map(split_limit, texts))
     sides = np.array([_SIGNS[part[0]] if part else 0 for part in parts])[codes]
     if not sides.any():
         return column, sides
     unit = _usual_unit(text for text, part in zip(texts, parts, strict=True) if not part)
     bare = [part and _limit(part[1], limits.get(_SIGNS[part[0]]), decimal, unit) for part in parts]
-    cells = np.where(sides == 0, cells, np.array(bare, dtype=object)[codes])
+    cells = np.where(sides == 0, column.to_numpy(dtype=object), np.array(bare, dtype=object)[codes])
     for side in ARGUMENTS:
         if (unnumbered := (sides == side) & pd.isna(cells)).any():
             raise _no_limit_error(column, unnumbered, side, side in limits)
@@ -169,8 +168,7 @@ def _limit(text: str, given: float | None, decimal: str, unit: str) -> str | flo
         return text if split_unit(text) else None
     if unit or is_ambiguous(text):
         return f"{text} {unit}".strip()
-    number = parse_number(text, decimal)
-    return parse_number(text, OTHER_MARK[decimal]) if number is None else number
+    return parse_either(text, decimal)
 
 
 def _no_limit_error(column: pd.Series, cells: Booleans, side: int, given: bool) -> RatingsError:

@@ -10,7 +10,7 @@ import pandas as pd
 from reliability.arrays import Integers
 from reliability.data.arithmetic import row_totals_of_counts
 from reliability.data.categories import category_key
-from reliability.data.numbers import as_numbers
+from reliability.data.numbers import as_numbers, distinct_cells
 from reliability.data.source import is_all, rating_columns
 from reliability.errors import RatingsError, TooLargeError
 from reliability.messages import Message, Text
@@ -77,14 +77,18 @@ def _pivoted(frame: pd.DataFrame) -> Counts:
     return Counts(crossed, crossed.to_numpy(np.intp), list(crossed), list(crossed.index), (note,))
 
 
+def _keys_in(column: pd.Series) -> set[Any]:
+    return set(keys_of(distinct_cells(column)[1])) - {None}
+
+
 def _holds_words(column: pd.Series) -> bool:
-    cells = set(keys_of(column.dropna().unique())) - {None}
+    cells = _keys_in(column)
     return bool(cells) and all(isinstance(cell, str) for cell in cells)
 
 
 def _names_rows(frame: pd.DataFrame, columns: list[Any]) -> bool:
     """Whether the first column holds words, or the same numbered grades as the other headers."""
-    cells, (corner, *headers) = set(keys_of(frame[columns[0]].dropna())) - {None}, keys_of(columns)
+    cells, (corner, *headers) = _keys_in(frame[columns[0]]), keys_of(columns)
     graded = not isinstance(corner, float) and 2 * len(cells & set(headers)) > len(frame)
     return graded or _holds_words(frame[columns[0]])
 

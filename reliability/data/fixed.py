@@ -13,7 +13,7 @@ from reliability.codes import Grouping
 from reliability.data.arguments import as_list, find_column
 from reliability.data.contrasts import contrast_label
 from reliability.data.formula import Formula
-from reliability.data.labels import Factor, code_labels
+from reliability.data.labels import Factor, code_column
 from reliability.data.numbers import MISSING_MARKERS, CategoriesError, as_numbers
 from reliability.errors import RatingsError, TooLargeError
 from reliability.messages import Message
@@ -21,6 +21,7 @@ from reliability.words import listed
 
 MAX_FIXED_COLUMNS = 500
 MAX_FIXED_CELLS = 50_000_000
+_ROWS_TRIED_FIRST = 10_000
 # A column called Intercept must not be confused with the model's own in any table.
 _SHOWN_AS = {"Intercept": "Intercept (column)"}
 
@@ -54,16 +55,13 @@ class FixedEffects:
         if not self.names:
             return self
         columns = self.matrix.T - self.matrix[0][:, None]
-        lengths = np.linalg.norm(columns - columns.mean(axis=1, keepdims=True), axis=1)
-        centred = (beside or Grouping.whole(len(self.matrix))).centred(columns)
-        triangle = np.asarray(np.linalg.qr(centred.T, mode="r"))
-        kept = []
-        for index, length in enumerate(lengths):
-            remaining = np.linalg.norm(triangle[:, index])
-            if remaining > 1e-7 * length:
-                kept.append(index)
-                direction = triangle[:, index] / remaining
-                triangle -= np.outer(direction, direction @ triangle)
+        lengths = np.array([np.linalg.norm(column - column.mean()) for column in columns])
+        groups = (beside or Grouping.whole(len(self.matrix))).codes
+        # Columns that are independent in some of the rows are so in all, which spares a long QR.
+        for step in sorted({1 + len(groups) // _ROWS_TRIED_FIRST, 1}, reverse=True):
+            centred = Grouping.of(groups[::step]).centred(columns[:, ::step])
+            if len(kept := _spanning(centred, lengths)) == len(columns):
+                break
         # A category whose column was dropped joins the reference, which then has no one name.
         broken = {term for index, term in enumerate(self.terms) if index not in kept}
         intact = [n for n, term in zip(self.names, self.terms, strict=True) if term not in broken]
@@ -179,6 +177,18 @@ class Predictors:
                 raise RatingsError(uses_up([term], "subject", subjects.size))
 
 
+def _spanning(columns: Floats, lengths: Floats) -> list[int]:
+    """Those that add more than rounding, beside their `lengths`, to the ones before them."""
+    triangle, kept = np.asarray(np.linalg.qr(columns.T, mode="r")), []
+    for index, length in enumerate(lengths):
+        remaining = np.linalg.norm(triangle[:, index])
+        if remaining > 1e-7 * length:
+            kept.append(index)
+            direction = triangle[:, index] / remaining
+            triangle -= np.outer(direction, direction @ triangle)
+    return kept
+
+
 def _require_levels(name: Any, n_levels: int) -> None:
     if n_levels > MAX_FIXED_COLUMNS:
         raise TooLargeError(
@@ -233,7 +243,7 @@ def _formula_variable(frame: pd.DataFrame, name: Any, decimal: str, wrapped: boo
 
 
 def _categories(frame: pd.DataFrame, name: Any) -> Factor:
-    factor = code_labels(frame[name], frame.attrs.get("value_labels", {}).get(name, {}), sort=True)
+    factor = code_column(frame, name, sort=True)
     markers = [level for level, value in enumerate(factor.values) if value in MISSING_MARKERS]
     return replace(factor, codes=np.where(np.isin(factor.codes, markers), -1, factor.codes))
 

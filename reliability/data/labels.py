@@ -1,7 +1,7 @@
 """Columns of identifiers to integer codes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -86,6 +86,17 @@ def code_labels(column: pd.Series, value_labels: Mapping[Any, str], *, sort: boo
         codes, values = np.append(np.argsort(order), -1)[codes], values[order]
     ordered = sort and categorical and bool(column.cat.ordered)
     return Factor(codes, len(values), name, values, value_labels, ordered=ordered)
+
+
+def code_column(frame: pd.DataFrame, name: Any, *, sort: bool) -> Factor:
+    """The same, with the value labels that the frame's file gave that column."""
+    return code_labels(frame[name], frame.attrs.get("value_labels", {}).get(name, {}), sort=sort)
+
+
+def follows(order: Iterable[Any], fullest: Iterable[Any]) -> bool:
+    """Whether these categories are among the `fullest`, and in their order."""
+    remaining = iter(fullest)
+    return all(category in remaining for category in order)
 
 
 def in_order(name: str, labels: set[str]) -> list[str]:

@@ -8,12 +8,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from reliability.arrays import Floats
+from reliability.arrays import Booleans, Floats
 from reliability.data.profiles import Profile
 
 # Raters' "scores" share a scale, "ranks" need not, and the "items" of a score may form subscales.
@@ -45,55 +44,60 @@ class Measure:
         return self.agrees, len(self.columns)
 
 
-@dataclass(frozen=True)
+class _Comparison(NamedTuple):
+    """Means over pairs of columns, weighted by the subjects that both have. NaN without any."""
+
+    shared: float  # how many subjects
+    correlation: float
+    shift: float  # of the means, in SDs
+    log_ratio: float  # of the SDs
+    distance: float  # the shift, whatever its sign
+
+
 class _Pairs:
     """Each column (rows) against each other one, on the subjects that both have."""
 
-    profiles: Sequence[Profile]
-    shared: Floats  # how many subjects; 0 if too few to judge by
-    correlation: Floats
-    shift: Floats  # of the means, in SDs
-    log_ratio: Floats  # of the SDs
-
-    @classmethod
-    def of(cls, profiles: Sequence[Profile]) -> "_Pairs":
-        values = np.column_stack([_without_extremes(profile) for profile in profiles])
-        present = 1.0 * ~np.isnan(values)
-        shared = present.T @ present
-        means, variances, _ = _moments(values - np.nanmedian(values), present)
-        _, rank_variances, products = _moments(pd.DataFrame(values).rank().to_numpy(), present)
+    def __init__(self, profiles: Sequence[Profile]) -> None:
+        columns = [_without_extremes(profile) for profile in profiles]
+        values = np.array(columns).T
+        present = ~np.isnan(values)
+        means, variances, _ = _moments(values - np.median(values[present]), present)
+        _, rank_variances, products = _moments(np.array(list(map(_ranks, columns))).T, present)
         # Grades that hardly vary have a spread of about a third of a step all the same.
         steps = np.array([_smallest_step(profile) for profile in profiles])
         variances = variances + np.minimum.outer(steps, steps) ** 2 / 8 + 1e-200
         with np.errstate(all="ignore"):
-            correlation = np.nan_to_num(products / np.sqrt(rank_variances * rank_variances.T))
-        return cls(
-            profiles,
-            shared * (shared >= FEWEST_ROWS) * (1 - np.eye(len(profiles))),
-            np.minimum(np.abs(correlation), 1),  # a reversed scale still follows the others
-            (means - means.T) / np.sqrt((variances + variances.T) / 2),
-            (np.log(variances) - np.log(variances.T)) / 2,
-        )
+            # A reversed scale still follows the others.
+            correlation = np.abs(products / np.sqrt(rank_variances * rank_variances.T))
+        correlation = np.where(np.isnan(correlation), 0, np.minimum(correlation, 1))
+        shift = (means - means.T) / np.sqrt((variances + variances.T) / 2)
+        log_ratio = (np.log(variances) - np.log(variances.T)) / 2
+        shared = present.T @ (1.0 * present)
+        shared *= (shared >= FEWEST_ROWS) * (1 - np.eye(len(profiles)))
+        self.profiles, self._shared = profiles, shared
+        self._weighted = shared * np.array([shared, correlation, shift, log_ratio, np.abs(shift)])
+        # Lin's concordance, kept above 0 so that columns with nothing in common go by scale.
+        self.closeness = (correlation + 0.05) / (np.cosh(log_ratio) + shift**2 / 2)
+        self.closeness *= shared / (shared + FEWEST_ROWS)
 
-    def mean(self, figures: Floats, first: list[int], second: list[int]) -> float:
-        weights = self.shared[first][:, second]
-        total = weights.sum()
-        return float((figures[first][:, second] * weights).sum() / total) if total else math.nan
+    def compare(self, first: list[int], second: list[int]) -> _Comparison:
+        total = float(self._shared.take(first, 0).take(second, 1).sum()) or math.nan
+        sums = self._weighted.take(first, 1).take(second, 2).sum(axis=(1, 2))
+        return _Comparison(*(sums / total).tolist())
 
     def within(self, members: list[int]) -> float:
-        return self.mean(self.correlation, members, members)
+        """Their mean correlation, and 0 for a column alone."""
+        correlation = self.compare(members, members).correlation if members[1:] else 0.0
+        return 0.0 if math.isnan(correlation) else correlation
 
 
 def numeric_measures(profiles: Sequence[Profile], likeness: Likeness) -> list[Measure]:
     """Join the most alike first, so that raters vouch for each other when a stranger is judged."""
     if len(profiles) < 2:
         return [Measure([profile]) for profile in profiles]
-    pairs = _Pairs.of(profiles)
+    pairs = _Pairs(profiles)
     sets = {index: [index] for index in range(len(profiles))}
-    # Lin's concordance, kept above 0 so that columns with nothing in common are ordered by scale.
-    closeness = (pairs.correlation + 0.05) / (np.cosh(pairs.log_ratio) + pairs.shift**2 / 2)
-    closeness *= pairs.shared / (pairs.shared + FEWEST_ROWS)
-    waiting = np.triu(np.ones(closeness.shape, dtype=bool), 1)
+    closeness, waiting = pairs.closeness, ~np.tri(len(profiles), dtype=bool)
     while waiting.any():
         first, second = divmod(int(np.where(waiting, closeness, -1).argmax()), len(profiles))
         waiting[first, second] = False
@@ -105,11 +109,12 @@ def numeric_measures(profiles: Sequence[Profile], likeness: Likeness) -> list[Me
         waiting[second] = waiting[:, second] = False
         for other in sets.keys() - {first}:
             waiting[min(first, other), max(first, other)] = True
-    shifts = np.abs(pairs.shift)
-    return [
-        Measure([profiles[i] for i in sorted(s)], pairs.within(s), pairs.mean(shifts, s, s))
-        for s in sets.values()
-    ]
+    measures = []
+    for members in sets.values():
+        within = pairs.compare(members, members)
+        columns = [profiles[index] for index in sorted(members)]
+        measures.append(Measure(columns, within.correlation, within.distance))
+    return measures
 
 
 def share_categories(first: Profile, second: Profile) -> bool:
@@ -120,21 +125,19 @@ def share_categories(first: Profile, second: Profile) -> bool:
 
 
 def _plainly_differ(pairs: _Pairs, first: list[int], second: list[int], likeness: Likeness) -> bool:
-    n = pairs.mean(pairs.shared, first, second)
+    # `first` is the set that better vouches for itself.
+    within, within_second = pairs.within(first), pairs.within(second)
+    if within_second > within:
+        first, second, within, within_second = second, first, within_second, within
+    n, between, shift, log_ratio, _ = pairs.compare(second, first)
     if math.isnan(n):
         return False
-    # `first` is the set that better vouches for itself.
-    if np.nan_to_num(pairs.within(second)) > np.nan_to_num(pairs.within(first)):
-        first, second = second, first
-    within, within_second = pairs.within(first), pairs.within(second)
-    between = pairs.mean(pairs.correlation, first, second)
-    log_ratio = pairs.mean(pairs.log_ratio, second, first)
     noise = 1 / math.sqrt(n - 3)
     ranked_alike = likeness == "ranks" and between > 0.3
     if abs(log_ratio) - noise > math.log(_OTHER_UNIT) and not ranked_alike:
         return True
     columns = [[pairs.profiles[index] for index in members] for members in (first, second)]
-    shift = abs(pairs.mean(pairs.shift, first, second))
+    shift = abs(shift)
     if likeness == "items" and _on_one_short_scale([*columns[0], *columns[1]]):
         shift = 0.0
     # A poor rater's errors widen the spread, so a wider one counts for less than a narrower.
@@ -201,17 +204,24 @@ def _without_extremes(profile: Profile) -> Floats:
     if len(profile.levels) <= 2 or ordered[cut] == ordered[-1 - cut]:
         return profile.numbers
     low, high = ordered[cut], ordered[-1 - cut]
-    return np.clip(profile.numbers, 2 * low - high, 2 * high - low)
+    return np.minimum(np.maximum(profile.numbers, 2 * low - high), 2 * high - low)
 
 
 def _smallest_step(profile: Profile) -> float:
-    steps = np.diff(profile.levels)
+    steps = profile.levels[1:] - profile.levels[:-1]
     return float(steps.min()) if len(steps) else profile.step
 
 
-def _moments(values: Floats, present: Floats) -> tuple[Floats, Floats, Floats]:
+def _ranks(values: Floats) -> Floats:
+    """Ties share their mean rank. Gaps come last."""
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right") + 1) / 2
+
+
+def _moments(values: Floats, present: Booleans) -> tuple[Floats, Floats, Floats]:
     """Each column's mean and variance, and its covariance, where each other column has a value."""
-    shared, filled = np.maximum(present.T @ present, 1), np.nan_to_num(values)
-    means = filled.T @ present / shared
-    variances = np.maximum((filled**2).T @ present / shared - means**2, 0)
+    filled, weights = np.where(present, values, 0), 1.0 * present
+    shared = np.maximum(weights.T @ weights, 1)
+    means = filled.T @ weights / shared
+    variances = np.maximum((filled**2).T @ weights / shared - means**2, 0)
     return means, variances, filled.T @ filled / shared - means * means.T

@@ -1,13 +1,12 @@
 """The user's own codes for a missing value, matched alike in files, DataFrames and arrays."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from reliability.arrays import Booleans, Floats
 from reliability.data.numbers import parse_number
@@ -54,16 +53,6 @@ class Missing:
 
     def among(self, values: Floats) -> Booleans:
         return np.isin(values, self.numbers)
-
-    def blanked(self, frame: pd.DataFrame, labels: Collection[Any]) -> pd.DataFrame:
-        """A copy with the codes made gaps, except in the columns of identifiers."""
-        gaps = frame.isin([*self.texts, *self.numbers])
-        gaps.loc[:, gaps.columns.isin(labels)] = False
-        blanked = frame.mask(gaps)
-        if count := int(gaps.to_numpy().sum()):
-            note = missing_note(f"{count:,}")
-            blanked.attrs = {**frame.attrs, "notes": (*frame.attrs.get("notes", ()), note)}
-        return blanked
 
 
 def missing_note(counts: str) -> Message:

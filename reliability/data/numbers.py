@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reliability.arrays import Booleans, Floats
+from reliability.arrays import Booleans, Floats, Integers
 from reliability.data.places import places_of
 from reliability.data.spelling import spelling_key, visible
 from reliability.errors import RatingsError
@@ -64,10 +65,7 @@ def as_numbers(column: pd.Series, *, decimal: str = ".") -> Floats:
     """The column as float64, with NaN for missing values. It may share the column's memory."""
     kind = column.dtype.kind
     if kind in "fiub":
-        if isinstance(column.dtype, np.dtype):
-            numbers = column.to_numpy().astype(np.float64, copy=False)
-        else:
-            numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
+        numbers = as_floats(column)
     elif kind in "mM":
         raise _dates_error(column, column.notna().to_numpy())
     else:
@@ -87,6 +85,23 @@ def as_numbers(column: pd.Series, *, decimal: str = ".") -> Floats:
     return numbers
 
 
+def as_floats(column: pd.Series) -> Floats:
+    """For a column of a numeric type."""
+    if isinstance(column.dtype, np.dtype):
+        return column.to_numpy().astype(np.float64, copy=False)
+    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def distinct_cells(column: pd.Series) -> tuple[Integers, list[Any]]:
+    """Each cell's code, with -1 for a gap, and the cell behind each code, to be read just once."""
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError:  # lists and other unhashable cells
+        hashable = column.map(lambda cell: cell if pd.api.types.is_hashable(cell) else str(cell))
+        codes, distinct = pd.factorize(hashable)
+    return codes, distinct.tolist()
+
+
 def is_number(text: str) -> bool:
     """Whether `text` is a number with either decimal mark."""
     text = _narrow(text)
@@ -104,6 +119,12 @@ def parse_number(text: str, decimal: str) -> float | None:
     if _NUMBER[decimal].fullmatch(text):
         return float(text.translate(_TO_PYTHON[decimal]))
     return None
+
+
+def parse_either(text: str, likelier: str) -> float | None:
+    """The same with that decimal mark or, failing it, the other."""
+    number = parse_number(text, likelier)
+    return parse_number(text, OTHER_MARK[likelier]) if number is None else number
 
 
 def parse_numbers(texts: Sequence[str], decimal: str) -> Floats | None:
@@ -159,11 +180,8 @@ def _narrow(text: str) -> str:
 
 def _cells_as_numbers(column: pd.Series, decimal: str) -> Floats:
     check_decimal(decimal)
-    try:
-        codes, distinct = pd.factorize(column)
-    except TypeError:  # lists and other unhashable cells
-        codes, distinct = pd.factorize(column.map(str))
-    parsed = [_cell_as_number(cell, decimal) for cell in distinct.tolist()]
+    codes, distinct = distinct_cells(column)
+    parsed = [_cell_as_number(cell, decimal) for cell in distinct]
     # Code -1, a missing value, picks the appended element.
     numbers = np.array([*parsed, np.nan], dtype=np.float64)[codes]
     if None in parsed:

@@ -11,20 +11,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliability.arrays import Floats
+from reliability.arrays import Booleans, Floats
 from reliability.data.numbers import (
     MISSING_MARKERS,
-    OTHER_MARK,
+    as_floats,
+    distinct_cells,
     is_beyond_limit,
     is_date,
-    parse_number,
+    parse_either,
 )
 from reliability.data.spelling import spelling_key
 from reliability.data.units import split_unit
 from reliability.words import listed
 
 _MOST_ROWS = 2_000
-_MOST_DECIMALS = 6
+_POWERS_OF_TEN = 10.0 ** np.arange(7)[:, None]  # past six decimals, a number counts as unrounded
 _LARGEST = 1e100  # sums of squares must stay finite
 
 
@@ -42,13 +43,14 @@ class Profile:
     def of(cls, column: pd.Series, decimal: str) -> "Profile":
         sample = _sample(column)
         if column.dtype.kind in "fiub":
-            numbers = sample.to_numpy(dtype=float, na_value=np.nan)
+            numbers = as_floats(sample)
             numbers = np.where(np.abs(numbers) < _LARGEST, numbers, np.nan)
-            return cls(
-                column.name, "empty" if np.isnan(numbers).all() else "numbers", numbers, Counter()
-            )
+            kind = "empty" if np.isnan(numbers).all() else "numbers"
+            return cls(column.name, kind, numbers, Counter())
+        given, cells = _read_cells(sample, decimal)
         # Remarks are often too few to turn up in a sample of all the rows.
-        filled = [_read(cell, decimal) for cell in _sample(column.dropna()).tolist()]
+        is_whole = sample is column or not column.hasnans
+        filled = cells if is_whole else _read_cells(_sample(column.dropna()), decimal)[1]
         kinds = Counter(kind for kind, _, _ in filled if kind != "empty")
         # Cells such as <LOD count as numbers among numbers, and otherwise as text.
         kinds["numbers" if kinds["numbers"] else "text"] += kinds["limit"]
@@ -56,12 +58,7 @@ class Profile:
         kind = kind if kinds[kind] else "empty"
         numbers = np.full(len(sample), np.nan)
         if kinds["numbers"]:
-            cells = (
-                filled
-                if len(column) <= _MOST_ROWS
-                else [_read(c, decimal) for c in sample.dropna()]
-            )
-            numbers[sample.notna().to_numpy()] = [number for _, number, _ in cells]
+            numbers[given] = [number for _, number, _ in cells]
         words = Counter(text for kind, _, text in filled if kind in ("text", "dates", "limit"))
         units = Counter(text for kind, _, text in filled if kind == "numbers")
         return cls(column.name, kind, numbers, words, max(units, key=units.__getitem__, default=""))
@@ -84,11 +81,10 @@ class Profile:
     @cached_property
     def step(self) -> float:
         """The last digit's place: 1 for whole numbers, 0.1 for one decimal, 0 if unrounded."""
-        for decimals in range(_MOST_DECIMALS + 1):
-            scaled = self.levels * 10.0**decimals
-            if (np.abs(scaled - scaled.round()) <= 1e-7 * np.minimum(np.abs(scaled), 1e4)).all():
-                return 10.0**-decimals
-        return 0.0
+        scaled = _POWERS_OF_TEN * self.levels
+        is_whole = np.abs(scaled - scaled.round()) <= 1e-7 * np.minimum(np.abs(scaled), 1e4)
+        enough = is_whole.all(axis=1).tolist()
+        return 10.0 ** -enough.index(True) if any(enough) else 0.0
 
     @property
     def contents(self) -> str:
@@ -107,6 +103,13 @@ def _sample(column: pd.Series) -> pd.Series:
     return column if len(column) <= _MOST_ROWS else column.iloc[:: 1 + len(column) // _MOST_ROWS]
 
 
+def _read_cells(column: pd.Series, decimal: str) -> tuple[Booleans, list[tuple[str, float, str]]]:
+    """Which cells are filled, and what those hold."""
+    codes, distinct = distinct_cells(column)
+    read = [_read(cell, decimal) for cell in distinct]
+    return codes >= 0, [read[code] for code in codes.tolist() if code >= 0]
+
+
 def _read(cell: Any, decimal: str) -> tuple[str, float, str]:
     """The cell's kind, its number, and its unit or its text."""
     if isinstance(cell, Real | Decimal | np.bool_):
@@ -117,7 +120,6 @@ def _read(cell: Any, decimal: str) -> tuple[str, float, str]:
     if isinstance(cell, date | time | timedelta) or is_date(text):
         return "dates", np.nan, text
     digits, unit = split_unit(text) or (text.lstrip("<>≤≥= "), "")
-    for mark in (decimal, OTHER_MARK[decimal]):
-        if (number := parse_number(digits, mark)) is not None and abs(number) < _LARGEST:
-            return "numbers", number, unit
+    if (number := parse_either(digits, decimal)) is not None and abs(number) < _LARGEST:
+        return "numbers", number, unit
     return "limit" if is_beyond_limit(text) else "text", np.nan, text

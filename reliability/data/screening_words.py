@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from reliability.data.arguments import LONGEST_LIST
 from reliability.data.likeness import Measure
 from reliability.data.profiles import Profile
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text, joined
 from reliability.words import counted, listed
 
-_MOST_SHOWN, _LONGEST_LIST = 8, 40
+_MOST_SHOWN = 8
 
 NOT_ALL = Message(
     "Not every column is a rater of the same thing, so {ratings='all'} cannot be used."
@@ -101,7 +102,7 @@ def _choices(offered: Sequence[Measure], *, truncated: bool) -> list[Text]:
 
 
 def _argument(measure: Measure, truncated: bool) -> Message:
-    if truncated or len(measure.columns) > _LONGEST_LIST:
+    if truncated or len(measure.columns) > LONGEST_LIST:
         first = ", ".join(repr(column.name) for column in measure.columns[:3])
         return Message("{ratings=[...]} with {first} and the rest of them.", first=first)
     return Message("{ratings=names}", names=[column.name for column in measure.columns])

@@ -7,12 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliability.data.arguments import Data, as_list, column_list, find_column
+from reliability.data.arguments import (
+    Data,
+    as_list,
+    column_list,
+    find_column,
+    is_path,
+    reading_options,
+)
 from reliability.data.frames import as_frame, has_named_columns
-from reliability.data.missing import Missing
+from reliability.data.missing import Missing, missing_note
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, Text
-from reliability.options import READING
 
 
 def is_array(data: Data) -> bool:
@@ -21,13 +27,9 @@ def is_array(data: Data) -> bool:
 
 def open_frame(data: Data, arguments: Mapping[str, Any], labels: Iterable[Any]) -> pd.DataFrame:
     """`labels` names the columns that hold identifiers, which a file must keep as written."""
-    options = {
-        option.name: arguments[option.name]
-        for option in READING
-        if arguments.get(option.name) is not None
-    }
+    options = reading_options(arguments)
     labels, counts = list(labels), bool(arguments.get("counts"))
-    if isinstance(data, str | PathLike):
+    if is_path(data):
         from reliability.data.files import read_table
 
         return read_table(data, labels=[str(label) for label in labels], counts=counts, **options)
@@ -42,7 +44,7 @@ def open_frame(data: Data, arguments: Mapping[str, Any], labels: Iterable[Any]) 
     if frame.empty:
         raise RatingsError("The data have no rows or no columns.")
     if "missing" in options:
-        frame = Missing.of(options["missing"]).blanked(frame, labels)
+        frame = _blanked(frame, Missing.of(options["missing"]), labels)
     if is_array(data) or counts:
         return frame
     from reliability.data.files.summaries import without_summary_rows
@@ -57,6 +59,21 @@ def reading_notes(frame: pd.DataFrame) -> list[Text]:
         Message("{note}", routine=True, note=note) if note in routine else note
         for note in frame.attrs.get("notes", ())
     ]
+
+
+def with_notes(frame: pd.DataFrame, *notes: Text) -> pd.DataFrame:
+    """A copy that shares the cells."""
+    noted = frame.copy(deep=False)
+    noted.attrs = {**frame.attrs, "notes": (*frame.attrs.get("notes", ()), *notes)}
+    return noted
+
+
+def _blanked(frame: pd.DataFrame, missing: Missing, labels: list[Any]) -> pd.DataFrame:
+    """A copy with the codes made gaps, except in the columns of identifiers."""
+    gaps = frame.isin([*missing.texts, *missing.numbers])
+    gaps.loc[:, gaps.columns.to_flat_index().isin(labels)] = False
+    count = int(gaps.to_numpy().sum())
+    return with_notes(frame.mask(gaps), missing_note(f"{count:,}")) if count else frame
 
 
 def _frame_of(data: Any) -> pd.DataFrame:

@@ -9,6 +9,7 @@ _INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\uf
 _AS_TYPED = str.maketrans("‐‑‒–—−‘’“”", "------''\"\"")
 # Flattened, 10² would read as 102, and 1½ as 11/2.
 _RAISED = re.compile(r"(?<=\d)([⁺⁻]?[⁰¹²³⁴-⁹¼-¾⅐-⅞]+)")
+_DIGITS = re.compile(r"\d+")
 
 
 def visible(text: str) -> str:
@@ -23,3 +24,8 @@ def spelling_key(text: str) -> str:
         parts[::2] = [normalize("NFKC", part) for part in parts[::2]]
         text = "".join(parts).translate(_AS_TYPED)
     return " ".join(text.split())
+
+
+def shape_of(text: str) -> str:
+    """The same for names that differ only in their numbers, as R1 and R12 do."""
+    return _DIGITS.sub("0", text)

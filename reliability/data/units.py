@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reliability.arrays import Booleans, Floats
+from reliability.arrays import Booleans, Floats, Integers
 from reliability.data.numbers import (
-    OTHER_MARK,
     as_numbers,
+    distinct_cells,
     first_cells,
     is_ambiguous,
     is_number,
+    parse_either,
     parse_number,
 )
 from reliability.data.spelling import spelling_key, visible
@@ -56,7 +57,10 @@ class Measurements:
 class _Column:
     cells: pd.Series
     numbers: Floats
-    units: np.ndarray  # each cell's, in one spelling; "" for none
+    units: Integers  # each cell's place among the scores' units, in which 0 is none
+
+
+_Parts = tuple[str, str] | None  # a text's number, and its unit, which may be ""
 
 
 def measurements(columns: Sequence[pd.Series], decimal: str, *, settled: bool) -> Measurements:
@@ -64,13 +68,13 @@ def measurements(columns: Sequence[pd.Series], decimal: str, *, settled: bool) -
     if not any(map(_has_units, columns)):
         return Measurements([as_numbers(column, decimal=decimal) for column in columns])
     split = [_split_cells(column) for column in columns]
-    parts = [part for cells in split for part in cells.values()]
+    parts = [part for _, of_column in split for part in of_column if part]
     mark = decimal if settled else _evident_mark([number for number, _ in parts], decimal)
-    written = dict.fromkeys(unit for _, unit in parts if unit)
-    first_spelling = {unit_key(unit): unit for unit in reversed(written)}
-    shown = {"": ""} | {unit: first_spelling[unit_key(unit)] for unit in written}
-    parsed = [_parse(*pair, mark, shown) for pair in zip(columns, split, strict=True)]
-    unit = _shared_unit(parsed)
+    written = dict.fromkeys(["", *(unit for _, unit in parts)])
+    firsts = {unit_key(unit): place for place, unit in reversed(list(enumerate(written))) if unit}
+    places = {unit: firsts[unit_key(unit)] if unit else 0 for unit in written}
+    parsed = [_parse(c, *cells, mark, places) for c, cells in zip(columns, split, strict=True)]
+    unit = _shared_unit(parsed, list(written))
     n_bare = _check_bare_numbers(parsed, unit)
     note = f"Written without a unit, and taken to be in {unit}: {counted(n_bare, 'score')}."
     return Measurements([column.numbers for column in parsed], unit, (note,) * bool(n_bare))
@@ -115,13 +119,11 @@ def _has_units(column: pd.Series) -> bool:
     return sum(split_unit(text) is not None for text in sample) > n_bare
 
 
-def _split_cells(column: pd.Series) -> dict[str, tuple[str, str]]:
-    """The number and unit, which may be "", of each distinct text that has a number."""
-    if column.dtype.kind not in "OU":
-        return {}
-    texts = {cell: None for cell in column.tolist() if isinstance(cell, str)}
-    split = {text: split_unit(text) or (visible(text), "") for text in texts}
-    return {text: parts for text, parts in split.items() if parts[1] or is_number(parts[0])}
+def _split_cells(column: pd.Series) -> tuple[Integers, list[_Parts]]:
+    """Each cell's code, and the parts of each distinct cell, if it is text that has a number."""
+    codes, cells = distinct_cells(column)
+    texts = [visible(cell) if isinstance(cell, str) else "" for cell in cells]
+    return codes, [split_unit(text) or ((text, "") if is_number(text) else None) for text in texts]
 
 
 def _evident_mark(numbers: list[str], default: str) -> str | None:
@@ -139,16 +141,14 @@ def _evident_mark(numbers: list[str], default: str) -> str | None:
 
 def _parse(
     column: pd.Series,
-    split: Mapping[str, tuple[str, str]],
+    codes: Integers,
+    parts: list[_Parts],
     mark: str | None,
-    shown: Mapping[str, str],
+    places: Mapping[str, int],
 ) -> _Column:
-    """`shown` gives one spelling for each unit."""
-    texts = pd.Index([c if isinstance(c, str) else None for c in column.tolist()], dtype=object)
-    places = pd.Index(list(split), dtype=object).get_indexer(texts)
-    numbers = []
-    for place, (number, _) in enumerate(split.values()):
-        if mark is None and is_ambiguous(number):
+    """`places` numbers the units, alike for every spelling of one."""
+    for code, part in enumerate(parts):
+        if part and mark is None and is_ambiguous(part[0]):
             raise RatingsError(
                 Message(
                     "Column {column!r} has {cells}, and the data do not show whether that is "
@@ -156,25 +156,28 @@ def _parse(
                     "Pass {decimal='.'} if a point marks decimals, or {decimal=','} if a comma "
                     "does.",
                     column=column.name,
-                    cells=first_cells(column, places == place),
+                    cells=first_cells(column, codes == code),
                 )
             )
-        value = parse_number(number, mark or ".")
-        numbers.append(parse_number(number, OTHER_MARK[mark or "."]) if value is None else value)
-    # Place -1, a cell that was not split, picks the appended element.
-    units = np.array([*(shown[unit] for _, unit in split.values()), ""], dtype=object)[places]
-    rest = as_numbers(column.astype(object).mask(places >= 0, 0.0) if split else column)
-    return _Column(column, np.where(places < 0, rest, np.array([*numbers, 0.0])[places]), units)
+    # Code -1, a gap, picks the appended element.
+    values = [part and parse_either(part[0], mark or ".") for part in parts]
+    numbers = np.array([*values, None], dtype=float)[codes]
+    if None in parts:
+        unsplit = np.array([part is None for part in parts] + [True])[codes]
+        rest = as_numbers(column if unsplit.all() else column.astype(object).where(unsplit, 0.0))
+        numbers = np.where(unsplit, rest, numbers)
+    units = np.array([places[part[1]] if part else 0 for part in parts] + [0])[codes]
+    return _Column(column, numbers, units)
 
 
-def _shared_unit(columns: Sequence[_Column]) -> str:
-    units = pd.Series(np.concatenate([column.units for column in columns])).value_counts()
-    usual, *others = (str(unit) for unit in units.index if unit)
-    if not others:
-        return usual
+def _shared_unit(columns: Sequence[_Column], names: Sequence[str]) -> str:
+    counts = np.bincount(np.concatenate([column.units for column in columns]))
+    places = sorted((np.flatnonzero(counts[1:]) + 1).tolist(), key=lambda place: -counts[place])
+    if len(places) == 1:
+        return names[places[0]]
     examples = [
-        next(_example(c, c.units == unit) for c in columns if (c.units == unit).any())
-        for unit in (usual, *others[:2])
+        next(_example(c, c.units == place) for c in columns if (c.units == place).any())
+        for place in places[:3]
     ]
     raise UnitsError(
         Message(
@@ -182,7 +185,7 @@ def _shared_unit(columns: Sequence[_Column]) -> str:
             "{examples}.\n"
             "Convert them all to one unit. If they are grades, use {cohen_kappa()} or "
             "{fleiss_kappa()}.",
-            units=listed(map(repr, [usual, *others]), most=5),
+            units=listed((repr(names[place]) for place in places), most=5),
             examples="; ".join(examples),
         )
     )
@@ -190,11 +193,11 @@ def _shared_unit(columns: Sequence[_Column]) -> str:
 
 def _check_bare_numbers(columns: Sequence[_Column], unit: str) -> int:
     """Count the scores with no unit, and refuse those whose size suggests another."""
-    known = np.concatenate([column.numbers[column.units != ""] for column in columns])
+    known = np.concatenate([column.numbers[column.units > 0] for column in columns])
     sizes, n_bare = np.abs(known), 0
     for column in columns:
         # Zero is zero in any unit, and few people write one after it.
-        bare = (column.units == "") & (np.abs(column.numbers) > 0)
+        bare = (column.units == 0) & (np.abs(column.numbers) > 0)
         column_sizes = np.abs(column.numbers)
         odd = (column_sizes < sizes.min() / _LARGEST_RATIO) | (
             column_sizes > sizes.max() * _LARGEST_RATIO

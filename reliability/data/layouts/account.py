@@ -3,16 +3,10 @@
 import math
 from collections.abc import Iterable
 
-from reliability.data.layouts.matching import (
-    Column,
-    Matches,
-)
+from reliability.data.layouts.matching import Column, Matches
 from reliability.data.layouts.plan import MEASURE, Plan
 from reliability.data.layouts.proposal import is_session
-from reliability.data.layouts.sheets import (
-    Sheet,
-    noted_in,
-)
+from reliability.data.layouts.sheets import Sheet, noted_in
 from reliability.data.layouts.slips import near_misses
 from reliability.data.origin import Layout
 from reliability.messages import Message, Text

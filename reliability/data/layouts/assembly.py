@@ -7,14 +7,9 @@ import pandas as pd
 
 from reliability.data.arguments import find_column, name_key
 from reliability.data.layouts import subjects
-from reliability.data.layouts.matching import (
-    Column,
-    Matches,
-)
+from reliability.data.layouts.matching import Column, Matches
 from reliability.data.layouts.plan import MEASURE, REPLICATE, Plan
-from reliability.data.layouts.sheets import (
-    Sheet,
-)
+from reliability.data.layouts.sheets import Sheet
 from reliability.data.layouts.stacking import Block, blocks_of, share_rows, side_blocks, stacked
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text
@@ -39,7 +34,8 @@ def long_table(
     if MEASURE in plan.outer and plan.has_measures and plan.subjects:
         keys = [name for name in others if name_key(name) in map(name_key, plan.identifiers)]
         keys = [name for name in keys if all(name in block.positions for block in blocks)]
-        share_rows(blocks, subjects.codes_of(stacked(blocks, keys, plan)))
+        labels = stacked(blocks, keys, plan)
+        share_rows(blocks, subjects.combinations(subjects.factors_of(labels, labels.columns)).codes)
     blocks += side_blocks(blocks, {s: carried[s] for s in matches.side_tables})
     held = {name for block in blocks for name in block.positions}
     every = [*others, *dict.fromkeys(column.measure for column in varying), *names]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,8 @@ def refuse_renamed(matches: Matches, plan: Plan, wanted: set[str] | None) -> Non
     for column, usual in islice(_stand_ins(matches.scores, plan), _MOST_PAIRS):
         if wanted is not None and wanted.isdisjoint(map(name_key, (column.measure, usual.measure))):
             continue
-        both = _by_subject([column, usual], plan).apply(pd.to_numeric, errors="coerce").dropna()
+        both = pd.DataFrame(_by_subject([column, usual]))
+        both = both.apply(pd.to_numeric, errors="coerce").dropna()
         if len(both) >= _FEWEST_SUBJECTS and concordance(*both.to_numpy(float).T) > _SAME_MEASURE:
             raise RatingsError(
                 Message(
@@ -70,14 +71,15 @@ def copies(columns: Sequence[Column], plan: Plan) -> list[str]:
     alike = [column for column in columns if column.measure == columns[0].measure]
     if not _is_a_sheet_each(plan) or not 1 < len(alike) <= _MOST_PAIRS:
         return []
-    table = _by_subject(alike, plan).T
-    twins = table.index[table.duplicated(keep=False) & (table.nunique(axis=1) >= _FEWEST_SUBJECTS)]
-    titles = listed((alike[at].sheet.title for at in twins), most=4)
+    scores = list(map(tuple, _by_subject(alike).T))
+    counts = Counter(row for row in scores if len(set(row) - {None}) >= _FEWEST_SUBJECTS)
+    twins = [column for column, row in zip(alike, scores, strict=True) if counts[row] > 1]
+    titles = listed((column.sheet.title for column in twins), most=4)
     note = (
         f"Every score of {alike[0].measure!r} is the same in {titles}. If one is a copy, move it "
         "elsewhere: it makes agreement look better than it is."
     )
-    return [note] * bool(len(twins))
+    return [note] * bool(twins)
 
 
 def _is_a_sheet_each(plan: Plan) -> bool:
@@ -113,17 +115,18 @@ def _why_no_measure(columns: Sequence[Column], plan: Plan) -> str:
         return ""
     if all(part.dtype.kind in "fiu" and (np.diff(part) == 1).all() for part in cells):
         return "numbers the rows"
-    table = _by_subject(columns, plan)
-    table = table[table.count(axis=1) > 1]
-    first = table.to_numpy()[np.arange(len(table)), table.notna().to_numpy().argmax(axis=1)]
-    is_same = (table.eq(first, axis=0) | table.isna()).all(axis=None)
-    return "is the same in every table" if len(table) >= _FEWEST_SUBJECTS and is_same else ""
+    table = _by_subject(columns)
+    repeated = table[pd.notna(table).sum(axis=1) > 1]
+    is_same = all(len(set(row) - {None}) == 1 for row in repeated)
+    return "is the same in every table" if len(repeated) >= _FEWEST_SUBJECTS and is_same else ""
 
 
-def _by_subject(columns: Sequence[Column], plan: Plan) -> pd.DataFrame:
-    """The columns side by side, each subject's first row of each."""
-    parts = []
-    for column in columns:
-        cells = pd.Series(np.asarray(column.cells), column.sheet.row_keys(plan.identifiers))
-        parts.append(cells[~cells.index.duplicated()])
-    return pd.concat(parts, axis=1)
+def _by_subject(columns: Sequence[Column]) -> np.ndarray:
+    """The columns side by side, with each subject's first row of each, and None for a gap."""
+    subjects = dict.fromkeys(chain(*(column.sheet.first_rows for column in columns)))
+    table = np.empty((len(subjects), len(columns)), dtype=object)
+    for at, column in enumerate(columns):
+        rows = [column.sheet.first_rows.get(subject, -1) for subject in subjects]
+        table[:, at] = np.append(np.asarray(column.cells, dtype=object), np.nan)[rows]
+    table[pd.isna(table)] = None
+    return table

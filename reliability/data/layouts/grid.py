@@ -81,15 +81,16 @@ def _grids(texts: Mapping[Any, str]) -> Iterator[Grid]:
             tails = {
                 name: split[cut - 1 :] for name, split in pieces.items() if len(split) > 2 * n_parts
             }
-            shapes = Counter(tuple(tail[::2]) for tail in tails.values())
-            for shape, count in shapes.most_common(1):
-                parts = {
-                    name: ("".join(pieces[name][: cut - 1]), *tail[1::2])
-                    for name, tail in tails.items()
-                    if tuple(tail[::2]) == shape
-                }
-                if count > 1:
-                    yield Grid.of(parts, ["", *shape])
+            if len(tails) < 2:
+                break
+            [(shape, count)] = Counter(tuple(tail[::2]) for tail in tails.values()).most_common(1)
+            parts = {
+                name: ("".join(pieces[name][: cut - 1]), *tail[1::2])
+                for name, tail in tails.items()
+                if tuple(tail[::2]) == shape
+            }
+            if count > 1:
+                yield Grid.of(parts, ["", *shape])
 
 
 def linked_sets(

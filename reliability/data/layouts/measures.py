@@ -1,9 +1,10 @@
 """The choice among a layout's measures."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
-from reliability.data.arguments import as_list, name_key
+from reliability.data.arguments import as_list, list_argument, name_key
 from reliability.data.layouts.matching import Column, related_sets
 from reliability.data.layouts.plan import MEASURE, Plan
 from reliability.data.source import is_all
@@ -11,8 +12,6 @@ from reliability.data.units import split_label
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import counted, did_you_mean, listed
-
-_LONGEST_LIST = 40
 
 
 def choose_measures(columns: Sequence[Column], plan: Plan, scores: Any, many: bool) -> list[str]:
@@ -76,15 +75,12 @@ def _refuse_unrelated(columns: Sequence[Column], plan: Plan) -> None:
     main, *others = related_sets(columns, plan.inner)
     if not others or MEASURE not in plan.inner:
         return
-    measures = list(dict.fromkeys(column.measure for column in main))
     raise RatingsError(
         Message(
             "Columns {columns} fit the pattern, but no part of their names is in the other "
-            "columns of scores.\nTo leave them out, pass {scores=measures}. If they are ratings "
+            "columns of scores.\nTo leave them out, pass {measures}. If they are ratings "
             "too, pass {scores='all'}.",
-            columns=listed(
-                (column.title for of_measure in others for column in of_measure), most=5
-            ),
-            measures=measures if len(measures) <= _LONGEST_LIST else [...],
+            columns=listed((column.title for column in chain(*others)), most=5),
+            measures=list_argument("scores", (column.measure for column in main)),
         )
     )

@@ -8,6 +8,7 @@ from functools import cached_property
 from string import Formatter
 from typing import Any
 
+from reliability.data.arguments import is_path
 from reliability.data.spelling import spelling_key
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
@@ -62,8 +63,7 @@ def is_laid_out(data: Any, arguments: Mapping[str, Any]) -> bool:
     given = {name for name, value in arguments.items() if value is not None}
     if "columns" in given or given & {"rater", "ratings", "subject", "score"} == _RATERS_IN_ROWS:
         return True
-    is_file = isinstance(data, str | os.PathLike)
-    return is_file and (has_fields(arguments.get("sheet")) or names_files(data))
+    return is_path(data) and (has_fields(arguments.get("sheet")) or names_files(data))
 
 
 def names_files(path: Any) -> bool:

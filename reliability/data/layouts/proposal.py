@@ -10,7 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliability.data.arguments import REPEATED_NAME, Data, as_list, name_key
+from reliability.data.arguments import (
+    REPEATED_NAME,
+    Data,
+    as_list,
+    is_path,
+    name_key,
+    other_columns,
+)
 from reliability.data.layouts.grid import Grid, grids
 from reliability.data.profiles import Profile
 from reliability.data.source import open_frame
@@ -61,8 +68,7 @@ def propose_columns(data: Data, *, taken: Iterable[Any] = (), **reading: Any) ->
         if is_repeat and (proposal := _for_header_rows(data, reading, taken)):
             return proposal
         raise
-    keys = set(map(name_key, taken))
-    return for_table(data, frame, [n for n in frame if name_key(n) not in keys], reading, taken)
+    return for_table(data, frame, other_columns(frame, taken), reading, taken)
 
 
 def for_table(
@@ -88,7 +94,7 @@ def _for_header_rows(
     data: Data, arguments: Mapping[str, Any], taken: Sequence[Any]
 ) -> Proposal | None:
     """For a file that may have several rows of column names."""
-    if not isinstance(data, str | os.PathLike):
+    if not is_path(data):
         return None
     from reliability.data.layouts.sheets import Source, read_sheet
 
@@ -150,6 +156,8 @@ def is_session(name: Any) -> bool:
 
 def are_sessions(names: Sequence[Any]) -> bool:
     """Whether the names differ in nothing but the visit, as R1_T1 and R1_T2 do."""
+    if not all(_SESSION.search(name_key(name)) for name in names):
+        return False
     whole = [grid for grid in grids(names) if len(grid.values) == len(names)]
     in_part = any(len(grid.levels) == 1 and _has_sessions(grid) for grid in whole)
     return in_part or all(map(is_session, names))

@@ -1,14 +1,13 @@
 """Refuse what fits a pattern and is no rating, such as age, volume_mean or a sheet of means."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reliability.data.arguments import name_key
+from reliability.data.arguments import list_argument, name_key
 from reliability.data.arithmetic import summaries
 from reliability.data.files.summaries import without_summary_rows
 from reliability.data.layouts.matching import Column
@@ -19,12 +18,12 @@ from reliability.data.likeness import Likeness, numeric_measures
 from reliability.data.profiles import Profile
 from reliability.data.screening import require_raters
 from reliability.data.screening_words import names
+from reliability.data.spelling import shape_of
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import listed
 
-_MEASURES_CHECKED, _LONGEST_LIST, _MOST_SHEETS, _MOST_ROWS = 3, 40, 40, 120
-_DIGITS = re.compile(r"\d+")
+_MEASURES_CHECKED, _MOST_SHEETS, _MOST_ROWS = 3, 40, 120
 
 
 def require_ratings(columns: Sequence[Column], plan: Plan, likeness: Likeness) -> None:
@@ -39,15 +38,16 @@ def require_ratings(columns: Sequence[Column], plan: Plan, likeness: Likeness) -
         by_shape.setdefault((sheet, shape), []).append(of_measure)
     for of_measure in (each for alike in by_shape.values() for each in alike[:_MEASURES_CHECKED]):
         sheet = of_measure[0].sheet
-        frame = sheet.frame.iloc[:, [column.position for column in of_measure]]
+        frame = sheet.frame.take([column.position for column in of_measure], axis=1)
         decimal = plan.arguments.get("decimal") or sheet.attrs.get("decimal") or "."
         if "subject" in facets:
             _require_subjects(of_measure, frame, columns)
         elif len(plan.inner) == 1 and facets[0] not in map(name_key, plan.groups):
             require_raters(frame, decimal, likeness, bool(plan.subjects), _lead(plan, sheet))
         else:
-            _refuse_calculated(frame, decimal, of_measure, columns, facets)
-            _refuse_measures_as_raters(frame, decimal, of_measure, plan, likeness)
+            numeric = {profile: of_measure[at] for profile, at in _numeric(frame, decimal).items()}
+            _refuse_calculated(numeric, columns, facets)
+            _refuse_measures_as_raters(numeric, plan, likeness)
 
 
 def refuse_calculated_sheets(
@@ -65,7 +65,8 @@ def refuse_calculated_sheets(
         table = pd.DataFrame(
             {title: part[~part.index.duplicated()] for title, part in parts.items()}
         )
-        for profile, (figure, sources) in _calculated(table, frame.attrs["decimal"]).items():
+        numeric = _numeric(table, frame.attrs["decimal"])
+        for profile, (figure, sources) in summaries(list(numeric)).items():
             raise RatingsError(
                 f"In {profile.name}, each score is the {figure} of those in "
                 f"{listed((source.name for source in sources), most=4)}, and so no rating.\n"
@@ -84,8 +85,8 @@ def require_rater_rows(
     of_sheet = [block for block in blocks if block.sheet is blocks[0].sheet]
     cells = frame[score].to_numpy()[np.array([block.targets[:_MOST_ROWS] for block in of_sheet])]
     decimal = arguments.get("decimal") or frame.attrs["decimal"]
-    profiles = [Profile.of(row, decimal) for _, row in pd.DataFrame(cells).infer_objects().items()]
-    sets = numeric_measures([p for p in profiles if p.kind == "numbers"], likeness)
+    rows = _numeric(pd.DataFrame(cells).infer_objects(), decimal)
+    sets = numeric_measures(list(rows), likeness)
     if len(sets) > 1:
         sheet, odd = of_sheet[0].sheet, min(sets, key=lambda rows: len(rows.columns)).columns[0]
         raise RatingsError(
@@ -101,9 +102,10 @@ def require_rater_rows(
         )
 
 
-def _calculated(frame: pd.DataFrame, decimal: str) -> dict[Profile, tuple[str, Sequence[Profile]]]:
-    profiles = [Profile.of(cells, decimal) for _, cells in frame.items()]
-    return summaries([profile for profile in profiles if profile.kind == "numbers"])
+def _numeric(frame: pd.DataFrame, decimal: str) -> dict[Profile, int]:
+    """The columns that hold numbers, with their positions."""
+    profiles = (Profile.of(cells, decimal) for _, cells in frame.items())
+    return {profile: at for at, profile in enumerate(profiles) if profile.kind == "numbers"}
 
 
 def _lead(plan: Plan, sheet: Sheet) -> Message:
@@ -117,16 +119,12 @@ def _lead(plan: Plan, sheet: Sheet) -> Message:
 
 
 def _refuse_calculated(
-    frame: pd.DataFrame,
-    decimal: str,
-    of_measure: Sequence[Column],
-    columns: Sequence[Column],
-    facets: list[str],
+    profiles: Mapping[Profile, Column], columns: Sequence[Column], facets: list[str]
 ) -> None:
-    calculated = _calculated(frame, decimal)
+    calculated = summaries(list(profiles))
     if not calculated:
         return
-    odd = [column for profile in calculated for column in of_measure if column.name == profile.name]
+    odd = [profiles[profile] for profile in calculated]
     slots = {tuple(map(column.fields.get, facets)) for column in odd}
     figure, sources = next(iter(calculated.values()))
     raise RatingsError(
@@ -142,13 +140,10 @@ def _refuse_calculated(
 
 
 def _refuse_measures_as_raters(
-    frame: pd.DataFrame, decimal: str, of_measure: Sequence[Column], plan: Plan, likeness: Likeness
+    profiles: Mapping[Profile, Column], plan: Plan, likeness: Likeness
 ) -> None:
     """Under "{rater}_{occasion}", volume_R1 and diameter_R1 would be raters who disagree."""
-    profiles = {
-        Profile.of(frame.iloc[:, at], decimal): c for at, c in enumerate(of_measure[:_MOST_ROWS])
-    }
-    sets = numeric_measures([p for p in profiles if p.kind == "numbers"], likeness)
+    sets = numeric_measures(list(profiles)[:_MOST_ROWS], likeness)
     if len(sets) < 2 or not all(measure.agrees for measure in sets):
         return
     for field in (name for name in plan.inner if plan.roles.get(name) in ("rater", "occasion")):
@@ -177,7 +172,7 @@ def _require_subjects(
 ) -> None:
     """With a column a subject, a rater's mean or years of experience would be one more."""
     labels = [column.fields["subject"] for column in of_measure]
-    shapes = [_DIGITS.sub("0", name_key(label)) for label in labels]
+    shapes = [shape_of(name_key(label)) for label in labels]
     counts = Counter(shapes)
     is_numbered = sum("0" in shape and counts[shape] > 1 for shape in shapes) > len(of_measure) / 2
     if is_numbered:
@@ -206,6 +201,5 @@ def _require_subjects(
         )
 
 
-def _listing(columns: Sequence[Column]) -> Argument:
-    listing = list(dict.fromkeys(column.name for column in columns))
-    return Argument("ratings", listing if len(listing) <= _LONGEST_LIST else [...])
+def _listing(columns: Iterable[Column]) -> Argument:
+    return list_argument("ratings", (column.name for column in columns))

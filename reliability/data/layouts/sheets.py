@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliability.data.arguments import Data, name_key
+from reliability.data.arguments import Data, name_key, reading_options
 from reliability.data.files.header_rows import Header, header_name
 from reliability.data.files.reading import read_with_table, sheets_of
 from reliability.data.files.table import column_letter, spell
@@ -21,7 +21,6 @@ from reliability.data.places import sheet_words
 from reliability.data.source import is_array, open_frame, reading_notes
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text, as_message
-from reliability.options import READING
 from reliability.words import counted, listed
 
 
@@ -42,6 +41,7 @@ class Sheet:
     notes: Sequence[Text]
     headers: Sequence[Header]
     letters: Sequence[str]
+    identifiers: Sequence[Any]  # the names that label a row, which it need not all have
     file: str = ""
     name: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
@@ -73,9 +73,8 @@ class Sheet:
             else:
                 arrays[at] = self.frame.iloc[:, at].array
         for positions in kinds.values():
-            for at, cells in zip(
-                positions, self.frame.iloc[:, positions].to_numpy().T, strict=True
-            ):
+            together = self.frame.take(positions, axis=1).to_numpy()
+            for at, cells in zip(positions, together.T, strict=True):
                 arrays[at] = cells
         return arrays
 
@@ -86,18 +85,15 @@ class Sheet:
         positions = self._by_key.get(name_key(name), [])
         return positions[0] if len(positions) == 1 else None
 
-    def row_keys(self, names: Sequence[Any]) -> pd.Index:
-        """What these columns say of each row, to match it with the rows of its centre's sheets."""
-        positions = tuple(at for name in names if (at := self.find(name)) is not None)
-        if positions not in self._row_keys:
-            centres = [self.fields.get("centre", "")] * len(self.rows)
-            rows = zip(centres, *(self.cells[at].tolist() for at in positions), strict=True)
-            self._row_keys[positions] = pd.Index(["\0".join(map(name_key, row)) for row in rows])
-        return self._row_keys[positions]
-
     @cached_property
-    def _row_keys(self) -> dict[tuple[int, ...], pd.Index]:
-        return {}
+    def first_rows(self) -> dict[tuple[str, ...], int]:
+        """Each subject's first, by a key that is the same in all the sheets of a centre."""
+        labels = [
+            self.cells[at].tolist() for at in map(self.find, self.identifiers) if at is not None
+        ]
+        centres = [self.fields.get("centre", "")] * len(self.rows)
+        keys = [tuple(map(name_key, row)) for row in zip(centres, *labels, strict=True)]
+        return {key: row for row, key in reversed(list(enumerate(keys)))}
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
@@ -153,8 +149,7 @@ def require_distinct(fields: Sequence[str]) -> None:
 def read_sheet(
     source: Source, arguments: Mapping[str, Any], labels: Sequence[Any], header_rows: int
 ) -> Sheet:
-    options: dict[str, Any] = {option.name: arguments.get(option.name) for option in READING}
-    options["sheet"] = source.sheet
+    options = reading_options(arguments) | {"sheet": source.sheet}
     try:
         frame, table = read_with_table(
             source.path, labels=labels, header_rows=header_rows, **options
@@ -167,9 +162,8 @@ def read_sheet(
     attrs, frame.attrs = frame.attrs, {}
     letters = [column_letter(at) for at in table.positions] or [""] * len(table.names)
     headers = table.headers or [(name,) for name in table.names]
-    return Sheet(
-        frame, attrs, attrs["notes"], headers, letters, source.shown, table.sheet, source.fields
-    )
+    place = source.shown, table.sheet, source.fields
+    return Sheet(frame, attrs, attrs["notes"], headers, letters, labels, *place)
 
 
 def as_written(sheet: Sheet, source: Source, arguments: Mapping[str, Any], rows: int) -> Sheet:
@@ -192,7 +186,7 @@ def sheet_of_frame(data: Data, arguments: Mapping[str, Any], labels: Sequence[An
     frame = opened.copy(deep=False)
     frame.attrs = {}
     headers = headers or [(spell(name),) for name in frame.columns.tolist()]
-    return Sheet(frame, opened.attrs, reading_notes(opened), headers, [""] * len(headers))
+    return Sheet(frame, opened.attrs, reading_notes(opened), headers, [""] * len(headers), labels)
 
 
 def noted_in(where: str, note: Text) -> Message:

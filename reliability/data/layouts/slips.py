@@ -12,13 +12,14 @@ from reliability.data.layouts.matching import Column, Matches, Value, units_erro
 from reliability.data.layouts.pattern import Pattern
 from reliability.data.layouts.plan import MEASURE, REPLICATE, Plan
 from reliability.data.layouts.sheets import Sheet
+from reliability.data.spelling import shape_of
 from reliability.data.units import split_label, unit_key
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text
 from reliability.words import listed
 
 _MOST_GAPS_A_COLUMN = 20  # past this the names form no grid, and a gap in it shows nothing
-_SEPARATORS, _DIGITS = re.compile(r"[\W_]+"), re.compile(r"\d+")
+_SEPARATORS = re.compile(r"[\W_]+")
 _REPEATS = ("occasion", REPLICATE)
 
 Gap = tuple[Sheet, dict[str, str]]  # a combination of the fields that a sheet has no column for
@@ -67,7 +68,7 @@ def _refuse_two_spellings(
             alike.setdefault(spelling, []).append(value)
     for pair in (pair for values in alike.values() for pair in combinations(values, 2)):
         usual, odd = sorted(pair, key=lambda value: -len(slots[value]))
-        if _DIGITS.sub("0", usual) == _DIGITS.sub("0", odd) or slots[usual].keys() & slots[odd]:
+        if shape_of(usual) == shape_of(odd) or slots[usual].keys() & slots[odd]:
             continue
         measures = {name_key(c.measure) for value in pair for c in slots[value].values()}
         if wanted is not None and wanted.isdisjoint(measures):
@@ -87,10 +88,10 @@ def _refuse_unnumbered(matches: Matches, plan: Plan, wanted: set[str] | None) ->
         return
     shorter, others = Pattern("", tuple(parts)), plan.inner[:-1]
     counts = Counter((c.sheet, *map(c.fields.get, others)) for c in matches.scores)
-    shapes = {tuple(_DIGITS.sub("0", c.fields[name]) for name in others) for c in matches.scores}
+    shapes = {tuple(shape_of(c.fields[name]) for name in others) for c in matches.scores}
     for column in matches.unmatched:
         fields = shorter.match(split_label(str(column.name))[0]) or {}
-        is_alike = tuple(_DIGITS.sub("0", value) for value in fields.values()) in shapes
+        is_alike = tuple(shape_of(value) for value in fields.values()) in shapes
         matters = wanted is None or name_key(fields.get(MEASURE)) in wanted
         if is_alike and matters and counts[column.sheet, *fields.values()] < 2:
             raise RatingsError(
@@ -110,12 +111,12 @@ def near_misses(matches: Matches, columns: Sequence[Column]) -> list[Text]:
     """A note on names like volme_R3 beside volume_R1, where nothing shows that one is lacking."""
     if not matches.unmatched:
         return []
-    shapes = {_DIGITS.sub("0", name_key(column.name)) for column in columns}
+    shapes = {shape_of(name_key(column.name)) for column in columns}
     spellings = {spelling for shape in shapes for spelling in _near(shape) if len(spelling) > 3}
     near = [
         column.title
         for column in matches.unmatched
-        if (shape := _DIGITS.sub("0", name_key(column.name))) not in shapes
+        if (shape := shape_of(name_key(column.name))) not in shapes
         and not spellings.isdisjoint(_near(shape))
     ]
     note = (
@@ -156,7 +157,7 @@ def _near(name: str) -> set[str]:
 
 def _is_local(column: Column, lacking: str) -> bool:
     """Centres have their own raters and subjects, numbered R1 and R2 in one and R3 in the next."""
-    alike = _DIGITS.sub("0", str(column.name)) == _DIGITS.sub("0", lacking)
+    alike = shape_of(str(column.name)) == shape_of(lacking)
     return alike and ("centre" in column.sheet.fields or "subject" in column.fields)
 
 

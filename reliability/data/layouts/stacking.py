@@ -11,6 +11,7 @@ import pandas as pd
 from reliability.arrays import Integers
 from reliability.data.arguments import name_key
 from reliability.data.files.table import spell
+from reliability.data.labels import follows
 from reliability.data.layouts.matching import Column
 from reliability.data.layouts.plan import MEASURE, Plan
 from reliability.data.layouts.sheets import Sheet
@@ -61,12 +62,11 @@ def side_blocks(blocks: Sequence[Block], carried: Mapping[Sheet, dict[Any, int]]
     return sides
 
 
-def share_rows(blocks: Sequence[Block], labels: pd.DataFrame) -> None:
-    """Put the measures of one rating, which lie in different sheets, in one row."""
-    codes = labels.groupby(list(labels), sort=False, dropna=False, observed=True).ngroup()
+def share_rows(blocks: Sequence[Block], ratings: Integers) -> None:
+    """Put the measures of one of the `ratings`, which lie in different sheets, in one row."""
     measure = np.concatenate([np.full(len(b.targets), b.sheet.fields[MEASURE]) for b in blocks])
-    repeat = codes.groupby([codes, measure]).cumcount()
-    rows, _ = pd.factorize(codes.to_numpy() * len(codes) + repeat.to_numpy())
+    repeat = pd.Series(ratings).groupby([ratings, measure]).cumcount()
+    rows, _ = pd.factorize(ratings * len(ratings) + repeat.to_numpy())
     for block in blocks:
         block.targets = rows[block.targets]
 
@@ -82,8 +82,10 @@ def stacked(blocks: Sequence[Block], names: Iterable[Any], plan: Plan) -> pd.Dat
     pieces = {name: [_piece(block, name) for block in holding] for name, holding in holders.items()}
     decimal = "," if all(b.sheet.attrs.get("decimal") == "," for b in blocks) else "."
     must_agree = plan.used - set(map(name_key, plan.subjects)) if MEASURE in plan.outer else ()
+    identifiers = set(map(name_key, plan.identifiers))
     for name, holding in holders.items():
-        cells = _joined([_cells(block, name, decimal, plan) for block in holding])
+        as_typed = decimal == "," or name_key(name) in identifiers
+        cells = _joined([_cells(block, name, as_typed) for block in holding])
         targets = np.concatenate([block.targets for block in holding])
         if name_key(name) in must_agree:
             _refuse_clash(cells, targets, pieces[name])
@@ -106,11 +108,10 @@ def _labels(blocks: Sequence[Block], name: str, n_rows: int) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(list(levels), dtype=object))
 
 
-def _cells(block: Block, name: Any, decimal: str, plan: Plan) -> Any:
-    """Numbers that are still text are read by their own file's decimal mark, if that differs."""
+def _cells(block: Block, name: Any, as_typed: bool) -> Any:
+    """Unless `as_typed`, numbers that are still text are read by their own file's decimal comma."""
     cells, mark = block.sheet.cells[block.positions[name]], block.sheet.attrs.get("decimal")
-    is_label = name_key(name) in map(name_key, plan.identifiers)
-    if mark != "," or decimal == "," or isinstance(cells, np.ndarray) or is_label:
+    if as_typed or mark != "," or isinstance(cells, np.ndarray):
         return cells
     numbers = [parse_number(cell, mark) if isinstance(cell, str) else None for cell in cells]
     return pd.array([c if n is None else n for c, n in zip(cells, numbers, strict=True)], object)
@@ -120,8 +121,10 @@ def _joined(parts: Sequence[Any]) -> Any:
     """Each cell as it was typed."""
     if all(isinstance(part, np.ndarray) for part in parts):
         return np.concatenate(parts)
-    cells = np.concatenate([np.asarray(pd.Series(part).astype(object)) for part in parts])
-    return pd.Series(cells, dtype=object).astype(_shared_type([part.dtype for part in parts]))
+    distinct = {id(part): part for part in parts}  # a column of IDs comes once for each block
+    objects = {key: np.asarray(part.astype(object)) for key, part in distinct.items()}
+    cells = pd.Series(np.concatenate([objects[id(part)] for part in parts]), dtype=object)
+    return cells.astype(_shared_type([part.dtype for part in distinct.values()]))
 
 
 def _placed(cells: Any, targets: Integers, n_rows: int) -> Any:
@@ -129,7 +132,7 @@ def _placed(cells: Any, targets: Integers, n_rows: int) -> Any:
     places, filled = np.full(n_rows, -1), np.flatnonzero(pd.notna(cells))
     places[targets[filled]] = filled
     if isinstance(cells, pd.Series):
-        return cells.reindex(places).reset_index(drop=True)
+        return pd.Series(cells.array.take(places, allow_fill=True), dtype=cells.dtype)
     if places.min() >= 0:
         return cells[places]
     is_exact = cells.dtype.kind == "f" or np.abs(cells * 1.0).max() < _EXACT_IN_A_FLOAT
@@ -155,9 +158,7 @@ def _shared_type(dtypes: Sequence[Any]) -> Any:
     if not all(isinstance(dtype, pd.CategoricalDtype) for dtype in dtypes):
         return object
     fullest = max(dtypes, key=lambda dtype: len(dtype.categories))
-    order = fullest.categories
-    follow = all(order[order.isin(d.categories)].equals(d.categories) for d in dtypes)
-    return fullest if follow else object
+    return fullest if all(follows(d.categories, fullest.categories) for d in dtypes) else object
 
 
 def _piece(block: Block, name: Any) -> Piece:

@@ -1,16 +1,19 @@
 """Who the subjects are, when several columns name them or several sheets hold them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from reliability.codes import Grouping
 from reliability.data.arguments import find_column, name_key
-from reliability.data.labels import Factor, code_labels
+from reliability.data.labels import Factor, code_column
 from reliability.data.layouts.plan import MEASURE, REPLICATE, Plan
 from reliability.data.layouts.stacking import Block
+from reliability.data.source import with_notes
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text, joined
 from reliability.words import counted, listed
@@ -32,17 +35,11 @@ def with_joint_subject(
         return frame, columns[0]
     if len(set(columns)) < len(columns):
         raise RatingsError(Message("{subject=names} names a column twice.", names=list(names)))
-    factors = [_factor(frame, column) for column in columns]
-    codes = np.column_stack([factor.codes for factor in factors])
-    distinct, rows = np.unique(codes, axis=0, return_inverse=True)
-    parts = [[_part(label) for label in factor.labels] for factor in factors]
-    labels = [
-        "/".join(map(list.__getitem__, parts, row)) if min(row) >= 0 else None
-        for row in distinct.tolist()
-    ]
+    factors = factors_of(frame, columns)
+    subjects = combinations(factors)
+    parts = [_parts(factor)[factor.codes[subjects.representatives]] for factor in factors]
+    labels = [None if None in row else "/".join(row) for row in zip(*parts, strict=True)]
     name = unused_name("/".join(map(str, columns)), frame.columns)
-    joint = frame.copy()
-    joint[name] = pd.Series(np.array(labels, dtype=object)[rows.ravel()], frame.index, object)
     may_cluster = arguments.get("cluster", True) is None
     note = Message(
         "Each combination of {columns} is one subject.{advice}",
@@ -50,7 +47,8 @@ def with_joint_subject(
         columns=listed(map(repr, columns)),
         advice=_IF_CLUSTERED if may_cluster else "",
     )
-    joint.attrs["notes"] = (*frame.attrs.get("notes", ()), note)
+    joint = with_notes(frame, note)
+    joint[name] = pd.Series(np.array(labels, dtype=object)[subjects.codes], frame.index, object)
     return joint, name
 
 
@@ -59,8 +57,13 @@ def one_name(names: Sequence[Any]) -> set[str]:
     return {comma.join(map(str, names)) for comma in (",", ", ")}
 
 
-def codes_of(labels: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({at: _factor(labels, name).codes for at, name in enumerate(labels)})
+def factors_of(frame: pd.DataFrame, names: Iterable[Any]) -> list[Factor]:
+    return [code_column(frame, name, sort=False) for name in names]
+
+
+def combinations(factors: Sequence[Factor]) -> Grouping:
+    """The rows that have the same labels. A blank is one more label."""
+    return reduce(Grouping.cross, (Grouping.of(factor.codes + 1) for factor in factors))
 
 
 def unused_name(name: str, taken: Any) -> str:
@@ -74,7 +77,7 @@ def check_subjects(
     frame: pd.DataFrame, subject: Any, blocks: Sequence[Block], plan: Plan
 ) -> list[Text]:
     """Refuse IDs that the sheets would wrongly merge or split, and note those that some lack."""
-    factor = _factor(frame, subject)
+    factor = code_column(frame, subject, sort=False)
     members: dict[Any, set[int]] = {}
     for block in blocks:
         members.setdefault(block.sheet, set()).update(factor.codes[block.targets].tolist())
@@ -107,7 +110,7 @@ def carry_by_subject(frame: pd.DataFrame, subject: Any, name: Any, blocks: Seque
     if held.all():
         return
     keys = [subject, *["centre"] * ("centre" in blocks[0].labels)]
-    subjects = np.unique(codes_of(frame[keys]), axis=0, return_inverse=True)[1].ravel()
+    subjects = combinations(factors_of(frame, keys)).codes
     known = frame[name][held].groupby(subjects[held])
     values = known.first()
     for block in blocks:
@@ -122,29 +125,25 @@ def carry_by_subject(frame: pd.DataFrame, subject: Any, name: Any, blocks: Seque
 
 def refuse_repeated_rows(frame: pd.DataFrame, keys: Sequence[Any], score: Any) -> None:
     """Among numbered replicates, a subject's second row would pass for more of them."""
-    codes = codes_of(frame[list(dict.fromkeys(keys))])
-    repeated = codes[codes.duplicated(keep=False) & (codes >= 0).all(axis=1)]
-    if len(repeated):
-        rows = repeated.index[(repeated == repeated.iloc[0]).all(axis=1)][:2]
+    factors = factors_of(frame, keys)
+    cells, labelled = combinations(factors), np.all([f.codes >= 0 for f in factors], axis=0)
+    if len(repeated := cells.codes[(cells.counts > 1)[cells.codes] & labelled]):
+        rows = np.flatnonzero(cells.codes == repeated[0])[:2]
         raise RatingsError(
             Message(
                 "In {column!r}, {label!r} has the same replicate twice: {places}.\nCorrect the "
                 "label. If both rows are repeat measurements, pass {replicates=True}.",
                 column=keys[0],
-                label=_factor(frame, keys[0]).label_of_row(rows[0]),
+                label=factors[0].label_of_row(rows[0]),
                 places=listed(frame.attrs["places"].described(score, rows)),
             )
         )
 
 
-def _factor(frame: pd.DataFrame, column: Any) -> Factor:
-    shown = frame.attrs.get("value_labels", {}).get(column, {})
-    return code_labels(frame[column], shown, sort=False)
-
-
-def _part(label: Any) -> str:
-    """Quotes keep "a/b" with "c" apart from "a" with "b/c"."""
-    return repr(label) if "/" in str(label) else str(label)
+def _parts(factor: Factor) -> np.ndarray:
+    """By code, with None for a blank. Quotes keep "a/b" with "c" apart from "a" with "b/c"."""
+    texts = [repr(label) if "/" in str(label) else str(label) for label in factor.labels]
+    return np.array([*texts, None], dtype=object)
 
 
 def _refuse_recurring(factor: Factor, members: dict[Any, set[int]], name: str, plan: Plan) -> None:

@@ -6,16 +6,24 @@ from typing import Any
 
 import pandas as pd
 
-from reliability.data.arguments import NO_MATCH, REPEATED_NAME, Data, as_list, find_column, name_key
+from reliability.data.arguments import (
+    NO_MATCH,
+    REPEATED_NAME,
+    Data,
+    as_list,
+    find_column,
+    list_argument,
+    name_key,
+    other_columns,
+    reading_options,
+)
 from reliability.data.layouts.proposal import Proposal, are_sessions, for_table, propose_columns
-from reliability.data.source import is_all, is_array, rating_columns
+from reliability.data.source import is_all, is_array, rating_columns, with_notes
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, Text, as_message, joined
-from reliability.options import READING
 from reliability.words import counted, listed
 
 _NOUNS = {"occasion": "visit"}
-_LONGEST_LIST = 40
 
 
 @contextmanager
@@ -29,8 +37,7 @@ def offering_a_pattern(
         kind, proposal = as_message(error).kind, None
         if kind in (REPEATED_NAME, NO_MATCH):
             with suppress(RatingsError):
-                reading = {option.name: arguments.get(option.name) for option in READING}
-                proposal = propose_columns(data, taken=taken, **reading)
+                proposal = propose_columns(data, taken=taken, **reading_options(arguments))
         if proposal is None or as_list(proposal.columns) == as_list(arguments.get("columns")):
             raise
         given = Argument("columns", arguments.get("columns"))
@@ -63,19 +70,16 @@ def with_names_checked(
     wide, subject = arguments.get("ratings"), arguments.get("subject")
     if arguments.get("rater") is not None or not (wide is not None or _is_wide(frame, arguments)):
         return frame
-    keys = set(map(name_key, [*taken, subject]))
-    names = [name for name in frame.columns.tolist() if name_key(name) not in keys]
-    if wide is not None and not is_all(wide):
-        names = rating_columns(frame, wide, ())
+    is_listed = wide is not None and not is_all(wide)
+    names = (
+        rating_columns(frame, wide, ()) if is_listed else other_columns(frame, [*taken, subject])
+    )
     proposal = for_table(data, frame, names, arguments, taken) if frame.columns.is_unique else None
     if proposal is None:
         return frame
     if wide is None:
         raise _refusal(proposal, arguments)
-    noted = frame.copy(deep=False)
-    notes = _check_raters(proposal, names, arguments)
-    noted.attrs = {**frame.attrs, "notes": (*frame.attrs.get("notes", ()), *notes)}
-    return noted
+    return with_notes(frame, *_check_raters(proposal, names, arguments))
 
 
 def refuse_unstated(
@@ -131,8 +135,8 @@ def _refusal(
 ) -> RatingsError:
     option: Any = Argument("columns", proposal.columns)
     if proposal.needs_list:
-        listing = proposal.headers if len(proposal.headers) <= _LONGEST_LIST else [...]
-        option = Message("{option} with {ratings=listing}", option=option, listing=listing)
+        listing = list_argument("ratings", proposal.headers)
+        option = Message("{option} with {listing}", option=option, listing=listing)
     is_stacked = isinstance(proposal.columns, list)
     lines: list[Text] = [
         fault,
