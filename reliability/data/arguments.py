@@ -28,6 +28,15 @@ def as_list(names: Any) -> list[Any]:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
+def is_all(names: Any) -> bool:
+    return isinstance(names, str) and names == "all"
+
+
+def is_list(names: Any) -> bool:
+    """Whether an argument such as `ratings` picks columns by name."""
+    return names is not None and not is_all(names)
+
+
 def is_path(data: Any) -> TypeGuard[str | PathLike[str]]:
     return isinstance(data, str | PathLike)
 
@@ -50,7 +59,7 @@ def list_argument(argument: str, names: Iterable[Any]) -> Argument:
 
 
 def other_columns(frame: pd.DataFrame, taken: Iterable[Any]) -> list[Any]:
-    keys = set(map(name_key, taken))
+    keys = name_keys(taken)
     return [name for name in frame.columns.tolist() if name_key(name) not in keys]
 
 
@@ -99,6 +108,10 @@ def column_list(frame: pd.DataFrame) -> str:
 def name_key(name: object) -> str:
     """A name without what matching ignores: letter case, spare spaces and Unicode form."""
     return spelling_key(str(name)).casefold()
+
+
+def name_keys(names: Iterable[object]) -> set[str]:
+    return set(map(name_key, names))
 
 
 def two_roles_error(column: Any) -> RatingsError:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Integers
+from reliability.data.arguments import is_list
 from reliability.data.arithmetic import row_totals_of_counts
 from reliability.data.categories import category_key
 from reliability.data.numbers import as_numbers, distinct_cells
-from reliability.data.source import is_all, rating_columns
+from reliability.data.source import rating_columns
 from reliability.errors import RatingsError, TooLargeError
 from reliability.messages import Message, Text
 from reliability.words import counted, listed
@@ -29,7 +30,7 @@ class Counts:
 
 
 def read_counts(frame: pd.DataFrame, named: Mapping[str, Any], chosen: Any) -> Counts:
-    automatic = chosen is None or is_all(chosen)
+    automatic = not is_list(chosen)
     empty = [name for name in frame if name not in named.values() and frame[name].isna().all()]
     columns = [name for name in frame if name not in (*named.values(), *empty)]
     columns = columns if automatic else rating_columns(frame, chosen, ())

@@ -12,6 +12,7 @@ from reliability.data.arguments import (
     as_list,
     column_list,
     find_column,
+    is_all,
     is_path,
     reading_options,
 )
@@ -96,10 +97,6 @@ def _frame_of(data: Any) -> pd.DataFrame:
     # A list that mixes text with NaN or None must not be turned into strings.
     cells = data if values.dtype.kind == "U" else values
     return pd.DataFrame(cells, index=range(1, rows + 1), columns=range(1, columns + 1))
-
-
-def is_all(ratings: Any) -> bool:
-    return isinstance(ratings, str) and ratings == "all"
 
 
 def rating_columns(frame: pd.DataFrame, ratings: Any, taken: Iterable[Any]) -> list[Any]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Booleans, Floats, Integers
-from reliability.data.arguments import ROLES, Data, find_column, two_roles_error
+from reliability.data.arguments import ROLES, Data, find_column, is_all, two_roles_error
 from reliability.data.fixed import Predictors
 from reliability.data.identity import refuse_repeats, resolve_nesting
 from reliability.data.labels import Factor, code_labels
@@ -23,7 +23,6 @@ from reliability.data.places import as_typed
 from reliability.data.ratings import Ratings
 from reliability.data.screening import require_raters
 from reliability.data.source import (
-    is_all,
     rating_columns,
     reading_notes,
 )

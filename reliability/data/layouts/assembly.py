@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliability.data.arguments import find_column, name_key
+from reliability.data.arguments import find_column, name_key, name_keys
 from reliability.data.layouts import subjects
 from reliability.data.layouts.matching import Column, Matches
 from reliability.data.layouts.plan import MEASURE, REPLICATE, Plan
@@ -47,7 +47,7 @@ def _carried(
 ) -> dict[Sheet, dict[Any, int]]:
     """Each sheet's other columns, by a name that is the same in every sheet."""
     scores = {(column.sheet, column.position) for column in matches.scores}
-    taken, spellings = set(map(name_key, reserved)), dict[str, Any]()
+    taken, spellings = name_keys(reserved), dict[str, Any]()
     carried: dict[Sheet, dict[Any, int]] = {sheet: {} for sheet in sheets}
     for sheet in sheets:
         asked = {sheet.find(name): name for name in (*plan.identifiers, *plan.adjusted_for)}

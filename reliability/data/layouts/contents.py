@@ -21,10 +21,10 @@ _MOST_PAIRS, _FEWEST_SUBJECTS = 300, 8
 _SAME_MEASURE = 0.7  # the concordance correlation
 
 
-def refuse_renamed(matches: Matches, plan: Plan, wanted: set[str] | None) -> None:
+def refuse_renamed(matches: Matches, plan: Plan) -> None:
     """One reader's Vol beside the others' volume would otherwise cost that reader's scores."""
     for column, usual in islice(_stand_ins(matches.scores, plan), _MOST_PAIRS):
-        if wanted is not None and wanted.isdisjoint(map(name_key, (column.measure, usual.measure))):
+        if not plan.wants(column.measure, usual.measure):
             continue
         both = pd.DataFrame(_by_subject([column, usual]))
         both = both.apply(pd.to_numeric, errors="coerce").dropna()
@@ -43,7 +43,7 @@ def refuse_renamed(matches: Matches, plan: Plan, wanted: set[str] | None) -> Non
             )
 
 
-def without_descriptions(matches: Matches, plan: Plan, many: bool) -> Matches:
+def without_descriptions(matches: Matches, plan: Plan) -> Matches:
     """Leave out the dates, remarks, ages and row numbers that stand among the measures."""
     by_measure: dict[str | None, list[Column]] = {}
     for column in matches.scores:
@@ -58,7 +58,7 @@ def without_descriptions(matches: Matches, plan: Plan, many: bool) -> Matches:
     note = Message(
         "Not taken as measures: {names}. To analyse one, name it in {argument}.",
         kind="not measures",
-        argument=Argument("scores" if many else "score"),
+        argument=Argument("scores" if plan.many else "score"),
         names="; ".join(islice((f"{name!r} {why}" for name, why in reasons.items()), 8))
         + f"; and {len(reasons) - 8} more" * (len(reasons) > 8),
     )

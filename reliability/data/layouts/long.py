@@ -1,13 +1,19 @@
 """The one step from any layout to a long table, which remembers the cell behind each score."""
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from reliability.data.arguments import ROLES, Data, as_list, find_column, name_key
+from reliability.data.arguments import (
+    ROLES,
+    Data,
+    find_column,
+    is_header,
+    is_path,
+    name_key,
+)
 from reliability.data.layouts.account import column_notes, sheet_notes, understood
 from reliability.data.layouts.assembly import long_table, with_roles
 from reliability.data.layouts.contents import copies, refuse_renamed, without_descriptions
@@ -39,7 +45,6 @@ from reliability.data.layouts.slips import refuse_slips
 from reliability.data.layouts.unstated import refuse_unstated
 from reliability.data.likeness import Likeness
 from reliability.data.origin import Layout
-from reliability.data.source import is_all
 from reliability.errors import RatingsError
 from reliability.messages import Text
 
@@ -68,22 +73,21 @@ def lay_out(
 
     `verbatim` gives the same table with a file's cells as they are spelt.
     """
-    plan, sheets, notes = _open(data, arguments, groups, likeness is not None, verbatim)
+    plan, sheets, notes = _open(data, Plan(arguments, groups, [], scores, many, likeness), verbatim)
     paths = tuple(dict.fromkeys(filter(None, (sheet.attrs.get("source") for sheet in sheets))))
     sheets = _with_subjects(sheets, plan, notes)
-    is_listed = arguments.get("ratings") is not None and not is_all(arguments["ratings"])
-    matches = _scores(sheets, plan, scores, is_listed, many, likeness)
-    measures = choose_measures(matches.scores, plan, scores, many)
+    matches = _scores(sheets, plan)
+    measures = choose_measures(matches.scores, plan)
     chosen = set(measures)
     columns = [c for c in matches.scores if not chosen or c.measure in chosen]
-    if likeness and not is_listed and not verbatim:
+    if likeness and not plan.is_listed and not verbatim:
         require_ratings(columns, plan, likeness)
         notes += copies(columns, plan)
     frame, blocks, names = long_table(sheets, matches, columns, measures, plan)
     frame, restated = with_roles(frame, blocks, plan, names[0], notes)
     if (rated := [block for block in blocks if not block.is_side]) != blocks:
         frame, blocks = frame.iloc[: min(b.targets[0] for b in blocks if b.is_side)], rated
-    if likeness and plan.inner == ["subject"] and not (is_listed or verbatim or groups):
+    if likeness and plan.inner == ["subject"] and not (plan.is_listed or verbatim or groups):
         require_rater_rows(frame, restated, names[0], blocks, likeness)
     if likeness and plan.outer and not verbatim:
         refuse_calculated_sheets(frame, restated["subject"], names, blocks)
@@ -94,26 +98,17 @@ def lay_out(
     return Long(frame, restated, names, understood(matches, columns, plan))
 
 
-def _scores(
-    sheets: list[Sheet],
-    plan: Plan,
-    scores: Any,
-    is_listed: bool,
-    many: bool,
-    likeness: Likeness | None,
-) -> Matches:
+def _scores(sheets: list[Sheet], plan: Plan) -> Matches:
     matches = match_columns(sheets, plan)
-    asked = as_list(plan.arguments.get("score")) or as_list(None if is_all(scores) else scores)
-    if not is_listed:
-        wanted = {*map(name_key, asked), *plan.used} if asked else None
-        refuse_slips(matches, plan, wanted)
-        refuse_renamed(matches, plan, wanted)
+    if not plan.is_listed:
+        refuse_slips(matches, plan)
+        refuse_renamed(matches, plan)
     matches = without_side_tables(matches, plan)
     refuse_twins(matches.scores, plan)
-    if asked or is_listed or not plan.analysed:
+    if plan.asked or plan.is_listed or not plan.analysed:
         return matches
-    matches = without_descriptions(matches, plan, many) if plan.has_measures else matches
-    if plan.is_implied and plan.inner in (["rater"], [MEASURE]) and likeness != "items":
+    matches = without_descriptions(matches, plan) if plan.has_measures else matches
+    if plan.is_implied and plan.inner in (["rater"], [MEASURE]) and plan.likeness != "items":
         sheet = matches.scores[0].sheet
         score_cells = sheet.frame.iloc[:, [c.position for c in matches.scores if c.sheet is sheet]]
         outer = [plan.roles.get(name, name) for name in plan.outer]
@@ -132,15 +127,15 @@ def _units(columns: list[Column], names: list[str], plan: Plan) -> dict[str, str
     return {name: shared_unit(named_alike) for name, named_alike in by_name.items()}
 
 
-def _open(
-    data: Data, arguments: Mapping[str, Any], groups: Sequence[Any], analysed: bool, verbatim: bool
-) -> tuple[Plan, list[Sheet], list[Text]]:
-    if not isinstance(data, str | os.PathLike):
+def _open(data: Data, plan: Plan, verbatim: bool) -> tuple[Plan, list[Sheet], list[Text]]:
+    arguments = plan.arguments
+    if not is_path(data):
         arguments = {name: _flat_name(data, value) for name, value in arguments.items()}
-        plan = Plan(arguments, [_flat_name(data, name) for name in groups], [], analysed).checked()
+        groups = [_flat_name(data, name) for name in plan.groups]
+        plan = replace(plan, arguments=arguments, groups=groups).checked()
         return plan, [sheet_of_frame(data, arguments, plan.identifiers)], []
     sources, notes = find_sources(data, arguments.get("sheet"))
-    plan = Plan(arguments, groups, list(sources[0].fields), analysed).checked()
+    plan = replace(plan, outer=list(sources[0].fields)).checked()
     rows = len(plan.patterns)
     sheets = [read_sheet(source, arguments, plan.identifiers, rows) for source in sources]
     if verbatim:
@@ -150,8 +145,7 @@ def _open(
 
 def _flat_name(data: Data, name: Any) -> Any:
     """("ID", "") in a DataFrame with several rows of names goes by "ID"."""
-    is_header = isinstance(name, tuple) and name in list(getattr(data, "columns", ()))
-    return " / ".join(filter(None, map(level_text, name))) if is_header else name
+    return " / ".join(filter(None, map(level_text, name))) if is_header(data, name) else name
 
 
 def _with_subjects(sheets: list[Sheet], plan: Plan, notes: list[Text]) -> list[Sheet]:

@@ -5,11 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from reliability.data.arguments import NO_MATCH, as_list, column_list, find_column, name_key
+from reliability.data.arguments import (
+    NO_MATCH,
+    as_list,
+    column_list,
+    find_column,
+    name_key,
+)
 from reliability.data.layouts.grid import linked_sets
 from reliability.data.layouts.plan import MEASURE, Plan
 from reliability.data.layouts.sheets import Sheet
-from reliability.data.source import is_all
 from reliability.data.units import split_label, unit_key
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, Text
@@ -188,11 +193,10 @@ def units_error(first: Column, second: Column) -> RatingsError:
 
 def _listed_columns(sheets: Sequence[Sheet], plan: Plan) -> dict[tuple[Sheet, Any], int] | None:
     """The place in `ratings` of each column that it lists. A sheet need not have them all."""
-    names = plan.arguments.get("ratings")
-    if names is None or is_all(names):
+    if not plan.is_listed:
         return None
     listing: dict[tuple[Sheet, Any], int] = {}
-    for place, name in enumerate(as_list(names)):
+    for place, name in enumerate(as_list(plan.arguments["ratings"])):
         places = [(sheet, at) for sheet in sheets if (at := sheet.find(name)) is not None]
         if not places:
             find_column(sheets[0].frame, name, "ratings")

@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from reliability.data.arguments import as_list, list_argument, name_key
+from reliability.data.arguments import as_list, is_list, list_argument, name_key
 from reliability.data.layouts.matching import Column, related_sets
 from reliability.data.layouts.plan import MEASURE, Plan
-from reliability.data.source import is_all
 from reliability.data.units import split_label
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import counted, did_you_mean, listed
 
 
-def choose_measures(columns: Sequence[Column], plan: Plan, scores: Any, many: bool) -> list[str]:
+def choose_measures(columns: Sequence[Column], plan: Plan) -> list[str]:
     """Those named by `score` or `scores`; failing that all of them, if `many` can be analysed."""
     score = plan.arguments.get("score")
-    argument, asked = ("scores", scores) if score is None else ("score", [score])
+    argument, asked = ("scores", plan.scores) if score is None else ("score", [score])
     if not plan.has_measures:
-        if asked is not None and not is_all(asked):
+        if is_list(asked):
             raise RatingsError(
                 Message(
                     "{argument} picks among measures, and the pattern has no field {field} to pick "
@@ -31,12 +30,12 @@ def choose_measures(columns: Sequence[Column], plan: Plan, scores: Any, many: bo
         return []
     present = dict.fromkeys(column.fields[MEASURE] for column in columns)
     measures = [name for name in present if name_key(name) not in plan.used]
-    if asked is not None and not is_all(asked):
+    if is_list(asked):
         chosen = [_find(name, measures, argument) for name in as_list(asked)]
         if not chosen or len(set(chosen)) < len(chosen):
             raise RatingsError(Message("{scores=} must list one measure or more, each once."))
         return chosen
-    if len(measures) != 1 and not (many and measures):
+    if len(measures) != 1 and not (plan.many and measures):
         raise RatingsError(
             Message(
                 "The data hold {count}: {names}.\nChoose one, as in {score=first}, or analyse "

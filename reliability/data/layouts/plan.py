@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from reliability.data.arguments import ROLES, as_list, name_key
+from reliability.data.arguments import ROLES, as_list, is_list, name_key, name_keys
 from reliability.data.layouts.pattern import Pattern
 from reliability.data.layouts.sheets import require_distinct
+from reliability.data.likeness import Likeness
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import did_you_mean
@@ -18,6 +19,7 @@ _FIELDS = (MEASURE, REPLICATE, *ROLES)
 _SYNONYMS = dict.fromkeys(("reader", "observer", "examiner"), "rater")
 _SYNONYMS |= dict.fromkeys(("session", "visit"), "occasion")
 _MEANT = _SYNONYMS | {"time": "occasion", "site": "centre", "patient": "subject"}
+_IN_A_FORMULA = re.compile(r"""["'](.+?)["']|([^\W\d]\w*+)(?!\s*\()""")  # what may name a column
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,32 @@ class Plan:
     arguments: Mapping[str, Any]
     groups: Sequence[Any]
     outer: Sequence[str]
-    analysed: bool = True  # if not, the table is only read, and any field will do
+    scores: Any  # the measures that an analysis of `many` asks for
+    many: bool
+    likeness: Likeness | None  # None if the table is only read, when any field will do
+
+    @property
+    def analysed(self) -> bool:
+        return self.likeness is not None
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether the user lists the columns of scores, which are then not second-guessed."""
+        return is_list(self.arguments.get("ratings"))
+
+    @cached_property
+    def asked(self) -> list[Any]:
+        """The measures that were picked by name."""
+        picked = self.scores if is_list(self.scores) else None
+        return as_list(self.arguments.get("score")) or as_list(picked)
+
+    def wants(self, *measures: Any) -> bool:
+        """Whether any of these has a part in the analysis."""
+        return not self.asked or not self._wanted.isdisjoint(map(name_key, measures))
+
+    @cached_property
+    def _wanted(self) -> set[str]:
+        return name_keys(self.asked) | self.used
 
     @cached_property
     def patterns(self) -> list[Pattern]:
@@ -53,7 +80,7 @@ class Plan:
     def has_measures(self) -> bool:
         """Whether each measure gets a column, as it does unless the measures are groups."""
         kept_long = not self.analysed and MEASURE in self.outer
-        return MEASURE in self.fields and not kept_long and MEASURE not in self._keys(self.groups)
+        return MEASURE in self.fields and not kept_long and MEASURE not in name_keys(self.groups)
 
     @cached_property
     def slots(self) -> list[str]:
@@ -77,15 +104,10 @@ class Plan:
         return [name for names in given for name in as_list(names)]
 
     @cached_property
-    def in_formula(self) -> list[str]:
-        """Every word of the formula that could be a column's name."""
-        words = re.findall(r"""["'](.+?)["']|([^\W\d]\w*+)(?!\s*\()""", self._formula)
-        return [quoted or plain for quoted, plain in words]
-
-    @cached_property
     def used(self) -> set[str]:
         """The keys of the names that have a part other than the score's."""
-        return self._keys([*self.identifiers, *self.adjusted_for, *self.in_formula])
+        words = _IN_A_FORMULA.findall(str(self.arguments.get("formula") or ""))
+        return name_keys([*self.identifiers, *self.adjusted_for, *map("".join, words)])
 
     @cached_property
     def roles(self) -> dict[str, str]:
@@ -147,7 +169,7 @@ class Plan:
                 )
             )
         given = self.arguments.get(field)
-        if self.roles.get(field) == field and given and field not in self._keys(as_list(given)):
+        if self.roles.get(field) == field and given and field not in name_keys(as_list(given)):
             raise RatingsError(
                 Message(
                     "Both {given} and the field {field} say who or what the {role} is. Keep one.",
@@ -169,11 +191,3 @@ class Plan:
                 )
             )
         return "{subject}" if has_rater else "{rater}"
-
-    @property
-    def _formula(self) -> str:
-        return str(self.arguments.get("formula") or "")
-
-    @staticmethod
-    def _keys(names: Sequence[Any]) -> set[str]:
-        return set(map(name_key, names))

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliability.data.arguments import Data, name_key, reading_options
+from reliability.data.arguments import Data, name_key, name_keys, reading_options
 from reliability.data.files.header_rows import Header, header_name
 from reliability.data.files.reading import read_with_table, sheets_of
 from reliability.data.files.table import column_letter, spell
@@ -56,7 +56,7 @@ class Sheet:
 
     @cached_property
     def keys(self) -> set[str]:
-        return set(map(name_key, self.names))
+        return name_keys(self.names)
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -106,14 +106,14 @@ class Sheet:
 
 def find_sources(path: Any, sheet: Any) -> tuple[list[Source], list[Text]]:
     """The tables that match, and notes on those that do not."""
-    files, notes = _files(os.fspath(path))
+    files, notes = _files(os.fspath(path), sheet)
     if not has_fields(sheet):
-        return [Source(file, shown, sheet, fields) for file, shown, fields in files], notes
+        return files, notes
     pattern, sources = Pattern.of(sheet, "sheet"), []
-    for file, shown, fields in files:
-        tables, hidden, others = sheets_of(file)
+    for file in files:
+        tables, hidden, others = sheets_of(file.path)
         if sheet in tables:
-            sources.append(Source(file, shown, sheet, fields))
+            sources.append(file)
             continue
         matches = {name: matched for name in tables if (matched := pattern.match(name))}
         if not matches:
@@ -121,15 +121,14 @@ def find_sources(path: Any, sheet: Any) -> tuple[list[Source], list[Text]]:
                 Message(
                     "No table in {file} is on a sheet named like {sheet=sheet}. The sheets are "
                     "{names}.",
-                    file=shown,
+                    file=file.shown,
                     sheet=sheet,
                     names=listed(map(repr, [*tables, *others]), most=12),
                 )
             )
-        require_distinct([*fields, *pattern.fields])
-        sources += [
-            Source(file, shown, name, {**fields, **in_name}) for name, in_name in matches.items()
-        ]
+        require_distinct([*file.fields, *pattern.fields])
+        for name, in_name in matches.items():
+            sources.append(replace(file, sheet=name, fields={**file.fields, **in_name}))
         for fault, names in (
             ("Not read, as the name does not match the pattern", set(tables) - set(matches)),
             ("Not read, for lack of a table", set(filter(pattern.match, others))),
@@ -137,7 +136,7 @@ def find_sources(path: Any, sheet: Any) -> tuple[list[Source], list[Text]]:
         ):
             if names:
                 which = listed(map(repr, sorted(names)), most=5)
-                notes.append(f"{fault}: {counted(len(names), 'sheet')} of {shown} ({which}).")
+                notes.append(f"{fault}: {counted(len(names), 'sheet')} of {file.shown} ({which}).")
     return sources, notes
 
 
@@ -199,22 +198,19 @@ def level_text(cell: Any) -> str:
     return "" if re.fullmatch(r"Unnamed: \d+_level_\d+", text := spell(cell)) else text
 
 
-def _files(path: str) -> tuple[list[tuple[str, str, dict[str, str]]], list[Text]]:
-    """Each file's path, its name in messages, and its fields."""
+def _files(path: str, sheet: Any) -> tuple[list[Source], list[Text]]:
     if not names_files(path):
-        return [(path, os.path.basename(path), {})], []
+        return [Source(path, os.path.basename(path), sheet, {})], []
     steps = Path(os.path.expanduser(path)).parts
     first = next(at for at, step in enumerate(steps) if has_fields(step))
     folder, pattern = Path(*steps[:first]), Pattern.of("/".join(steps[first:]), "data")
     require_distinct(pattern.fields)
     names = sorted(_names_in(folder, len(steps) - first), key=_naturally)
-    files = [
-        (str(folder / name), name, in_name) for name in names if (in_name := pattern.match(name))
-    ]
-    if not files:
+    matched = {name: in_name for name in names if (in_name := pattern.match(name))}
+    if not matched:
         there = f" There are {listed(names, most=8)}." if names else " Check the folder."
         raise RatingsError(f"No file in {folder.absolute()} is named like {pattern.text}.{there}")
-    matched = {name for _, name, _ in files}
+    files = [Source(str(folder / name), name, sheet, fields) for name, fields in matched.items()]
     near = [name for name in names if name not in matched and _nearly(pattern, name, matched)]
     note = f"Not read, as the name nearly matches {pattern.text} but not quite: {listed(near)}."
     return files, [note] * bool(near)
@@ -227,7 +223,7 @@ def _names_in(folder: Path, depth: int) -> Iterator[str]:
             yield Path(name).as_posix()
 
 
-def _nearly(pattern: Pattern, name: str, matched: set[str]) -> bool:
+def _nearly(pattern: Pattern, name: str, matched: Iterable[str]) -> bool:
     """As site-C.xlsx, stie_C.xlsx and site_C.csv are to site_{centre}.xlsx."""
     from difflib import get_close_matches
 

@@ -25,14 +25,11 @@ _REPEATS = ("occasion", REPLICATE)
 Gap = tuple[Sheet, dict[str, str]]  # a combination of the fields that a sheet has no column for
 
 
-def refuse_slips(matches: Matches, plan: Plan, wanted: set[str] | None) -> None:
-    """A slip is a header unlike the others that is one keystroke from a header that is lacking.
-
-    `wanted` has the keys of the measures that matter, unless all do.
-    """
+def refuse_slips(matches: Matches, plan: Plan) -> None:
+    """A slip is a header unlike the others that is one keystroke from one that is lacking."""
     for name in plan.inner if len(plan.fields) > 1 else ():
-        _refuse_two_spellings(matches.scores, name, plan, wanted)
-    _refuse_unnumbered(matches, plan, wanted)
+        _refuse_two_spellings(matches.scores, name, plan)
+    _refuse_unnumbered(matches, plan)
     suspects: dict[Column, set[Value]] = {column: set() for column in matches.unmatched}
     suspects |= _lone_values(matches.scores, plan)
     by_spelling: dict[tuple[Sheet, str], list[Column]] = {}
@@ -45,16 +42,13 @@ def refuse_slips(matches: Matches, plan: Plan, wanted: set[str] | None) -> None:
         # A column with a slip in its lowest name may have been left out of the group above it.
         for spelling in sorted(_near(lacking) | _near(cells[-1])):
             for column in by_spelling.get((sheet, spelling), ()):
-                measures = {name_key(f.get(MEASURE)) for f in (sheet.fields, fields, column.fields)}
-                matters = wanted is None or not wanted.isdisjoint(measures)
+                matters = plan.wants(sheet.fields.get(MEASURE), fields.get(MEASURE), column.measure)
                 is_own = not suspects[column].isdisjoint(fields.items())
                 if matters and not is_own and not _is_local(column, lacking):
                     raise _slip_error(column, lacking, plan)
 
 
-def _refuse_two_spellings(
-    columns: Sequence[Column], name: str, plan: Plan, wanted: set[str] | None
-) -> None:
+def _refuse_two_spellings(columns: Sequence[Column], name: str, plan: Plan) -> None:
     """A slip that was copied along: two values a keystroke apart that fill each other's gaps."""
     others = [other for other in plan.fields if other not in (name, "centre")]
     slots: dict[str, dict[tuple[str, ...], Column]] = {}
@@ -70,8 +64,7 @@ def _refuse_two_spellings(
         usual, odd = sorted(pair, key=lambda value: -len(slots[value]))
         if shape_of(usual) == shape_of(odd) or slots[usual].keys() & slots[odd]:
             continue
-        measures = {name_key(c.measure) for value in pair for c in slots[value].values()}
-        if wanted is not None and wanted.isdisjoint(measures):
+        if not plan.wants(*(c.measure for value in pair for c in slots[value].values())):
             continue
         model, column = (next(iter(slots[value].values())) for value in (usual, odd))
         units = {unit_key(unit) for value in pair if (unit := split_label(value)[1])}
@@ -81,7 +74,7 @@ def _refuse_two_spellings(
         raise _slip_error(column, lacking, plan)
 
 
-def _refuse_unnumbered(matches: Matches, plan: Plan, wanted: set[str] | None) -> None:
+def _refuse_unnumbered(matches: Matches, plan: Plan) -> None:
     """Beside volume_R1_T2, people head a first or only reading just volume_R1 or volume_R2."""
     [*parts, (separator, last)] = plan.patterns[-1].parts
     if len(plan.patterns) > 1 or len(plan.inner) < 2 or plan.roles.get(last, last) not in _REPEATS:
@@ -92,7 +85,7 @@ def _refuse_unnumbered(matches: Matches, plan: Plan, wanted: set[str] | None) ->
     for column in matches.unmatched:
         fields = shorter.match(split_label(str(column.name))[0]) or {}
         is_alike = tuple(shape_of(value) for value in fields.values()) in shapes
-        matters = wanted is None or name_key(fields.get(MEASURE)) in wanted
+        matters = plan.wants(fields.get(MEASURE))
         if is_alike and matters and counts[column.sheet, *fields.values()] < 2:
             raise RatingsError(
                 Message(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Integers
-from reliability.data.arguments import name_key
+from reliability.data.arguments import name_key, name_keys
 from reliability.data.files.table import spell
 from reliability.data.labels import follows
 from reliability.data.layouts.matching import Column
@@ -81,8 +81,8 @@ def stacked(blocks: Sequence[Block], names: Iterable[Any], plan: Plan) -> pd.Dat
     columns = {name: _labels(blocks, name, n_rows) for name in plan.slots}
     pieces = {name: [_piece(block, name) for block in holding] for name, holding in holders.items()}
     decimal = "," if all(b.sheet.attrs.get("decimal") == "," for b in blocks) else "."
-    must_agree = plan.used - set(map(name_key, plan.subjects)) if MEASURE in plan.outer else ()
-    identifiers = set(map(name_key, plan.identifiers))
+    must_agree = plan.used - name_keys(plan.subjects) if MEASURE in plan.outer else ()
+    identifiers = name_keys(plan.identifiers)
     for name, holding in holders.items():
         as_typed = decimal == "," or name_key(name) in identifiers
         cells = _joined([_cells(block, name, as_typed) for block in holding])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.codes import Grouping
-from reliability.data.arguments import find_column, name_key
+from reliability.data.arguments import find_column, name_key, name_keys
 from reliability.data.labels import Factor, code_column
 from reliability.data.layouts.plan import MEASURE, REPLICATE, Plan
 from reliability.data.layouts.stacking import Block
@@ -67,7 +67,7 @@ def combinations(factors: Sequence[Factor]) -> Grouping:
 
 
 def unused_name(name: str, taken: Any) -> str:
-    keys = set(map(name_key, taken))
+    keys = name_keys(taken)
     while name_key(name) in keys:
         name += "_"
     return name

@@ -12,13 +12,15 @@ from reliability.data.arguments import (
     Data,
     as_list,
     find_column,
+    is_all,
+    is_list,
     list_argument,
     name_key,
     other_columns,
     reading_options,
 )
 from reliability.data.layouts.proposal import Proposal, are_sessions, for_table, propose_columns
-from reliability.data.source import is_all, is_array, rating_columns, with_notes
+from reliability.data.source import is_array, rating_columns, with_notes
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, Text, as_message, joined
 from reliability.words import counted, listed
@@ -70,9 +72,10 @@ def with_names_checked(
     wide, subject = arguments.get("ratings"), arguments.get("subject")
     if arguments.get("rater") is not None or not (wide is not None or _is_wide(frame, arguments)):
         return frame
-    is_listed = wide is not None and not is_all(wide)
     names = (
-        rating_columns(frame, wide, ()) if is_listed else other_columns(frame, [*taken, subject])
+        rating_columns(frame, wide, ())
+        if is_list(wide)
+        else other_columns(frame, [*taken, subject])
     )
     proposal = for_table(data, frame, names, arguments, taken) if frame.columns.is_unique else None
     if proposal is None:
