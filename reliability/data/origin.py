@@ -24,6 +24,7 @@ class Layout:
     n_files: int
     n_sheets: int
     headers: tuple[str, ...]  # of the scores, if no measure names them
+    raters_assumed: bool  # whether each column was taken for a rater, with no pattern to say so
 
 
 @dataclass(frozen=True, eq=False)

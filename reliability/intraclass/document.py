@@ -75,7 +75,8 @@ def titled(result: Coefficients, quantity: Quantity, blocks: Iterable[Block]) ->
         return Document(title, [f"{counts}; from published mean squares"], blocks)
     taken = " ".join(design.design_sentences(structure, ratings))
     subtitle = [f"{counts}; {design.used_text(ratings)}", taken]
-    return Document(title + ratings.scale.in_title, subtitle, blocks)
+    doubt = Paragraph(design.if_visits(ratings))
+    return Document(title + ratings.scale.in_title, subtitle, [doubt, *blocks])
 
 
 def _headline(result: Coefficients, nouns: Nouns) -> Block:

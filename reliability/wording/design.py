@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from reliability.data.labels import Factor
+from reliability.data.layouts.proposal import is_rater
 from reliability.data.origin import Layout
 from reliability.data.ratings import Ratings
 from reliability.data.structure import Structure
+from reliability.messages import Message, Text
 from reliability.models.forms import FIXED, ONE_WAY, RANDOM, Form
 from reliability.wording import latent
 from reliability.wording.names import Nouns
@@ -183,6 +185,21 @@ def design_sentences(structure: Structure, ratings: Ratings | None) -> list[str]
     if terms := list(ratings.fixed.term_columns()):
         sentences.append(f"Adjusted for {listed(terms)}.")
     return [*sentences, *latent.taken(ratings)]
+
+
+def if_visits(ratings: Ratings) -> Text:
+    """For the screen, where columns were taken for raters and their names do not say so."""
+    layout, rater = ratings.origin.layout, ratings.factors.get("rater")
+    is_assumed = layout.raters_assumed if layout else len(ratings.origin.score_columns) > 1
+    if not is_assumed or rater is None or rater.parent or "occasion" in ratings.factors:
+        return ""
+    if all(not isinstance(name, str) or is_rater(name) for name in rater.values):
+        return ""
+    return Message(
+        "Each column was taken for a different rater. If the columns are visits or repeat "
+        "measurements instead, add {columns=pattern} for test-retest reliability.",
+        pattern="{occasion}",
+    )
 
 
 def used_text(ratings: Ratings) -> str:

@@ -69,4 +69,5 @@ def understood(matches: Matches, columns: list[Column], plan: Plan) -> Layout:
         n_files=len({sheet.file for sheet in sheets}),
         n_sheets=len(sheets),
         headers=() if plan.has_measures else tuple(str(column.name) for column in columns),
+        raters_assumed=plan.is_implied and plan.inner == ["rater"],
     )

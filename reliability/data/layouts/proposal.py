@@ -154,6 +154,10 @@ def is_session(name: Any) -> bool:
     return bool(_SESSION.fullmatch(name_key(name)))
 
 
+def is_rater(name: Any) -> bool:
+    return bool(_RATER.fullmatch(name_key(name)))
+
+
 def are_sessions(names: Sequence[Any]) -> bool:
     """Whether the names differ in nothing but the visit, as R1_T1 and R1_T2 do."""
     if not all(_SESSION.search(name_key(name)) for name in names):

@@ -38,7 +38,7 @@ from reliability.outcomes.table.plots import figures
 from reliability.outcomes.table.rows import Row, raters_frame, wide_frame
 from reliability.outcomes.table.view import View
 from reliability.wording import methods
-from reliability.wording.design import layout_sentences, raters_sentences
+from reliability.wording.design import if_visits, layout_sentences, raters_sentences
 from reliability.words import counted
 
 
@@ -147,6 +147,7 @@ class ReliabilityTable(Result):
         view, raters = self.view, printed.shows_raters(self.view)
         title = view.what + view.example.scale.in_title + f", by {view.by}" * bool(view.by)
         blocks: list[Block] = [
+            Paragraph(if_visits(view.example)),
             Paragraph(lambda: findings.finding(view), PAPER),
             Methods(lambda: prose.method_sentences(view, raters)),
             Results(lambda: findings.results(view)),

@@ -265,3 +265,34 @@ def test_a_slip_under_a_name_that_is_not_merged(at, tmp_path):
         write(tmp_path / "s.csv", rows), subject="ID", columns=["{rater}", "{occasion}"]
     )
     assert "looks like a slip" in words
+
+
+@pytest.mark.parametrize("names", ["scan1,scan2", "Prewt,Postwt", "morgens,abends"])
+@pytest.mark.parametrize("call", [rel.icc, rel.icc_anova, rel.reliability_table])
+def test_the_screen_says_how_to_make_visits_of_columns_taken_for_raters(names, call):
+    table, arguments = wide(names), {"subject": "ID", "ratings": "all"}
+    result = call(table, **arguments)
+    assert 'add columns="{occasion}" for' in " ".join(" ".join(str(result).split("\n")[:8]).split())
+    assert "was taken for" not in str(result.report())
+    as_visits = str(call(table, **arguments, columns="{occasion}"))
+    assert "test-retest" in as_visits.lower() and "was taken for" not in as_visits
+    assert "was taken for" not in str(call(table, **arguments, columns="{rater}"))
+
+
+def test_no_doubt_is_cast_on_raters_that_are_known():
+    named = wide("rater_1,rater_2")
+    long = wide("Kim,Lee").melt("ID")
+    for result in (
+        rel.icc(named, subject="ID", ratings="all"),
+        rel.icc(named.drop(columns="ID").to_numpy()),
+        rel.icc(long, subject="ID", rater="variable", score="value"),
+    ):
+        assert "was taken for" not in str(result)
+
+
+def test_missing_codes_under_several_rows_of_names():
+    table = wide(CROSSED).set_index("ID")
+    table.columns = pd.MultiIndex.from_tuples([tuple(name.split("_")) for name in table])
+    table.iloc[0, 0] = -99
+    with pytest.raises(rel.RatingsError, match="rows of column names"):
+        rel.icc(table.reset_index(), subject="ID", ratings="all", missing=-99)
