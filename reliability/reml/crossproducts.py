@@ -22,14 +22,26 @@ Matrix = Any
 _DENSE_ENTRIES = 400_000
 
 
+class Multiplier:
+    """A matrix and its transpose, which SciPy would otherwise build anew for every product."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix, self._transposed = matrix, matrix.T
+        self._dense = isinstance(matrix, np.ndarray)
+
+    def after(self, rows: Floats) -> Floats:
+        """rows @ matrix."""
+        return rows @ self.matrix if self._dense else (self._transposed @ rows.T).T
+
+    def transposed_after(self, rows: Floats) -> Floats:
+        return rows @ self._transposed if self._dense else (self.matrix @ rows.T).T
+
+
 class CrossProducts:
     """W, its sums by unit, and weighted sums of their outer products in arrow form.
 
     W is given by rows: `values[i, j]` stands in column `columns[i, j]`.
     """
-
-    model: Matrix
-    sums: Matrix
 
     def __init__(self, layout: Layout, sizes: UnitSizes, columns: Integers, values: Floats) -> None:
         self._layout, self._sizes = layout, sizes
@@ -39,35 +51,36 @@ class CrossProducts:
             and max(n_rows, max(units.size, width) * len(sizes.of_class)) * width <= _DENSE_ENTRIES
         )
         if self._dense:
-            self.model = np.zeros((n_rows, width))
-            self.model[np.arange(n_rows)[:, None], columns] = values
+            model = np.zeros((n_rows, width))
+            model[np.arange(n_rows)[:, None], columns] = values
         else:
-            self.model = _sparse_rows(columns, values, width)
-        self.model_transposed = self.model.T
+            model = _sparse_rows(columns, values, width)
+        self.model = Multiplier(model)
         self._build(columns, values)
 
     def _build(self, columns: Integers, values: Floats) -> None:
         units, width = self._sizes.units, self._layout.width
         if self._dense:
             cells = (units.codes[:, None] * width + columns).ravel()
-            self.sums = np.bincount(cells, values.ravel(), units.size * width).reshape(-1, width)
+            sums = np.bincount(cells, values.ravel(), units.size * width).reshape(-1, width)
         else:
-            self.sums = _sums_by(units.codes, units.size, self.model)
-        self.sums_transposed = self.sums.T
-        self._by_class = self._sum_by_class()
+            sums = _sums_by(units.codes, units.size, self.model.matrix)
+        by_class = self._sum_by_class(sums)
+        self.sums = Multiplier(_filled(sums) if by_class is None else sums)
+        self._by_class = None if by_class is None else Multiplier(by_class)
 
     def to_columns(self, by_unit: Floats) -> Floats:
         """The sum over units of a number times b."""
-        return by_unit @ self.sums
+        return self.sums.after(by_unit)
 
     def to_units(self, effects: Floats) -> Floats:
         """Each unit's b'effects."""
-        return effects @ self.sums_transposed
+        return self.sums.transposed_after(effects)
 
     def gram(self, terms: Mapping[str, Grouping]) -> Floats:
         """W'W, flat. Only the entries between levels of `terms` can be relied on."""
         if self._dense:
-            return (self.model_transposed @ self.model).reshape(1, -1)
+            return (self.model.matrix.T @ self.model.matrix).reshape(1, -1)
         from scipy.sparse import coo_array
 
         # These are counts of shared rows, which are far cheaper than a sparse product.
@@ -87,9 +100,9 @@ class CrossProducts:
     def weighted(self, weights: Floats) -> Floats:
         """The sum over units of weight x b b', flat, for each row of weights by class."""
         if self._by_class is not None:
-            return np.ascontiguousarray(weights @ self._by_class)
-        by_unit = self._sizes.by_unit(weights)
-        return np.stack([((self.sums_transposed * row) @ self.sums).ravel() for row in by_unit])
+            return np.ascontiguousarray(self._by_class.after(weights))
+        by_unit, sums = self._sizes.by_unit(weights), self.sums.matrix
+        return np.stack([((sums.T * row) @ sums).ravel() for row in by_unit])
 
     def take(self, members: np.ndarray, sizes: UnitSizes) -> Self:
         return self
@@ -103,20 +116,18 @@ class CrossProducts:
             start = stop
         return Arrow(blocks, flat[:, start:].reshape(len(flat), self._layout.width, -1))
 
-    def _sum_by_class(self) -> Matrix:
+    def _sum_by_class(self, sums: Matrix) -> Matrix | None:
         classes = Grouping(self._sizes.classes[0], len(self._sizes.of_class))
         width = self._layout.width
         if self._dense:
-            spread = np.zeros((len(self.sums), classes.size, width))
-            spread[np.arange(len(self.sums)), classes.codes] = self.sums
-            return (spread.reshape(len(spread), -1).T @ self.sums).reshape(classes.size, -1)
-        lengths = np.diff(self.sums.indptr)
+            spread = np.zeros((len(sums), classes.size, width))
+            spread[np.arange(len(sums)), classes.codes] = sums
+            return (spread.reshape(len(spread), -1).T @ sums).reshape(classes.size, -1)
+        lengths = np.diff(sums.indptr)
         pairs = classes.sums(lengths.astype(float) ** 2)
         # With most cells filled, dense products at each step beat one sparse product.
         filled = pairs.sum() > 0.05 * len(lengths) * width**2 and width > 100
         if filled and not self._layout.stacks and len(lengths) * width <= MAX_ENTRIES:
-            self.sums = self.sums.toarray()
-            self.sums_transposed = self.sums.T
             return None
         stored = np.minimum(pairs, float(width) ** 2).sum()
         if stored > 2 * MAX_ENTRIES:
@@ -124,7 +135,7 @@ class CrossProducts:
                 f"This design is too large: its cross-products would hold {stored:,.0f} numbers, "
                 f"and the limit is {2 * MAX_ENTRIES:,}. Analyse parts of the study separately."
             )
-        return self._outer_products(self.sums, classes.codes, classes.size)
+        return self._outer_products(sums, classes.codes, classes.size)
 
     def _outer_products(self, rows: Matrix, classes: Integers, count: int) -> Matrix:
         """Of the rows of a sparse matrix, summed by class, flat."""
@@ -172,24 +183,24 @@ class MaskedProducts(CrossProducts):
         sums = _sums_by(outcome * units.size + units.codes[row], count * units.size, rows)
         classes = (sizes.classes + n_classes * np.arange(count)[:, None]).ravel()
         by_class = self._outer_products(sums, classes, count * n_classes)
-        self._by_class = _filled(by_class).reshape(count, n_classes, -1)
+        self._own_by_class = _filled(by_class).reshape(count, n_classes, -1)
         self._gram = _filled(self._outer_products(rows, outcome, count))
 
     def to_columns(self, by_unit: Floats) -> Floats:
-        return self._sizes.masked(by_unit.take(self._sizes.units.codes, axis=1)) @ self.model
+        return self.model.after(self._sizes.masked(by_unit.take(self._sizes.units.codes, axis=1)))
 
     def to_units(self, effects: Floats) -> Floats:
-        return self._sizes.units.sums(self._sizes.masked(effects @ self.model_transposed))
+        return self._sizes.units.sums(self._sizes.masked(self.model.transposed_after(effects)))
 
     def gram(self, terms: Mapping[str, Grouping]) -> Floats:
         return self._gram
 
     def weighted(self, weights: Floats) -> Floats:
-        return (weights[:, None] @ self._by_class)[:, 0]
+        return (weights[:, None] @ self._own_by_class)[:, 0]
 
     def take(self, members: np.ndarray, sizes: UnitSizes) -> Self:
         taken = copy(self)
-        taken._sizes, taken._by_class = sizes, self._by_class[members]
+        taken._sizes, taken._own_by_class = sizes, self._own_by_class[members]
         return taken
 
 

@@ -64,8 +64,7 @@ class Design:
         self.membership = np.zeros((layout.width, len(self.equation_terms)))
         for index, name in enumerate([*block, *border], start=1):
             self.membership[layout.columns[name], index] = 1
-
-        self.levels = self.membership.sum(axis=0)
+        self.levels, self.is_level = self.membership.sum(axis=0), self.membership.any(axis=1)
 
         self.sizes = UnitSizes.of(self.units, present)
         columns = np.empty((n_rows, len(others) + self.n_fixed), dtype=np.int32)
@@ -157,7 +156,7 @@ class Design:
         panel[:, :, -self.n_fixed] = panel[:, first] = 0
         if n_covariates:
             centred = self.sizes.centred(fixed.T[1:, None]).swapaxes(0, 1)
-            cross = centred.reshape(-1, self.n_rows) @ products.model
+            cross = products.model.after(centred.reshape(-1, self.n_rows))
             cross = cross.reshape(len(within), n_covariates, -1)
             cross[:, :, first] = 0
             cross[:, :, first + 1 :] = centred @ centred.swapaxes(1, 2)

@@ -57,7 +57,7 @@ class Effects:
             variances = equations.effect_variances()[0, design.layout.columns[name]]
             return variances * self.fit.working_residual[0]
         own = equations.ratios[0, 0] * equations.unit_shrinkage[0]
-        shared = equations.quadratic_forms(design.products.sums)
+        shared = equations.quadratic_forms(design.products.sums.matrix)
         return (own + own**2 * shared) * self.fit.working_residual[0]
 
     @cached_property

@@ -10,9 +10,10 @@ import numpy as np
 
 from reliability.arrays import Floats
 from reliability.codes import Grouping
-from reliability.reml.arrow import blocks_times, diagonal, invert, transposed
+from reliability.reml.arrow import blocks_times, diagonal, transposed
 from reliability.reml.crossproducts import Matrix
 from reliability.reml.design import PINNED, Design
+from reliability.reml.inverses import invert
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Scores:
         """A gap is a value of zero."""
         sums = design.units.sums(values)
         centred = values - design.sizes.means(sums).take(design.units.codes, axis=1)
-        within_products = design.sizes.masked(centred) @ design.products.model
+        within_products = design.products.model.after(design.sizes.masked(centred))
         within_products[:, design.intercept_column] = 0
         return cls(values, sums, within_products)
 
@@ -110,7 +111,7 @@ class Equations:
             )
         effects = solved[..., 0]
         unit_residuals = self.unit_shrinkage * (scores.unit_sums - products.to_units(effects))
-        residuals = scores.values - effects @ products.model_transposed
+        residuals = scores.values - products.model.transposed_after(effects)
         residuals -= (self.ratios[:, :1] * unit_residuals).take(sizes.units.codes, axis=1)
         return Solution(effects, sizes.masked(residuals), unit_residuals)
 
@@ -121,7 +122,7 @@ class Equations:
         classes = Grouping(design.sizes.classes[0], weights.shape[1])
         by_class = np.stack(
             [
-                (scores.unit_sums * (classes.codes == index)) @ design.products.sums
+                design.products.to_columns(scores.unit_sums * (classes.codes == index))
                 for index in range(classes.size)
             ]
         )
@@ -138,11 +139,16 @@ class Equations:
         lost = (transposed(anchored) * self._variance_lost_to_anchors()[:, None]) @ anchored
         return transposed(contrasts) @ self.solve(contrasts) + lost
 
+    @property
+    def stage_variances(self) -> Floats:
+        """The diagonals of the blocks' inverses, and then of the border's."""
+        inverses = [*self.block_inverses, self.border_inverse]
+        return np.concatenate([k.diagonal(0, -2, -1).reshape(len(k), -1) for k in inverses], axis=1)
+
     def effect_variances(self) -> Floats:
         """The diagonal of K, for the levels of terms."""
-        parts = [diagonal(inverse).reshape(len(inverse), -1) for inverse in self.block_inverses]
-        variances = np.concatenate([*parts, diagonal(self.border_inverse)], axis=1)
-        if parts:
+        variances = self.stage_variances
+        if self.block_inverses:
             shared = np.einsum("bij,bij->bi", self.loadings @ self.border_inverse, self.loadings)
             variances[:, : shared.shape[1]] += shared
         return variances + self._variance_lost_to_anchors() @ self.design.membership.T

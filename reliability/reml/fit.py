@@ -10,7 +10,7 @@ from reliability.errors import ConvergenceError
 from reliability.reml.arrow import diagonal
 from reliability.reml.design import Design
 from reliability.reml.equations import Equations, Scores, Solution
-from reliability.reml.likelihood import Evaluation, evaluate_solved
+from reliability.reml.likelihood import Evaluation
 from reliability.reml.newton import Optimum, minimise
 from reliability.reml.starts import NEGLIGIBLE, FirstLook, first_look, other_starts
 
@@ -33,6 +33,7 @@ class Fit:
     ratios: Floats
     working_residual: Floats
     residual_df: Floats  # with every term fitted as fixed
+    last_look: Evaluation | None  # the search's own, if it was at `ratios`
 
     @property
     def working_variances(self) -> Floats:
@@ -40,20 +41,19 @@ class Fit:
 
     @cached_property
     @np.errstate(all="ignore")  # here and below, for an outcome that did not converge
-    def equations(self) -> Equations:
-        return Equations(self.design, self.ratios)
-
-    @cached_property
-    @np.errstate(all="ignore")
-    def solution(self) -> Solution:
-        return self.equations.fit(self.scores)
-
-    @cached_property
-    @np.errstate(all="ignore")
     def evaluation(self) -> Evaluation:
-        return evaluate_solved(self.equations, self.solution, self.ratios)
+        return self.last_look or Evaluation(self.design, self.scores, self.ratios)
+
+    @property
+    def equations(self) -> Equations:
+        return self.evaluation.equations
+
+    @property
+    def solution(self) -> Solution:
+        return self.evaluation.solution
 
     @cached_property
+    @np.errstate(all="ignore")
     def information(self) -> Floats:
         """Expected information for the variances, in units of `working_residual`."""
         return self.evaluation.expected_with_residual(self.design.degrees_of_freedom) / 2
@@ -68,6 +68,7 @@ class Fit:
         return np.sqrt(levels / 2 / np.maximum(diagonal(self.information)[:, :-1], 1e-300))
 
     @cached_property
+    @np.errstate(all="ignore")
     def unconstrained(self) -> Floats:
         """The variances after one scoring step that ignores the bound at zero."""
         at, residual = self.evaluation, self.working_residual / self.scale**2
@@ -88,6 +89,7 @@ class Fit:
         return result
 
     @cached_property
+    @np.errstate(all="ignore")
     def covariance(self) -> Floats:
         """Covariance of the positive variances, from the observed information; else zero."""
         residual = (self.working_residual / self.scale**2)[:, None, None]
@@ -122,7 +124,7 @@ def fit(design: Design, values: Floats) -> Fit:
         look = first_look(design, scores)
         added = _stand_in_residual(look) * look.residual_df
         optimum = _best_of_starts(design, scores, look, added)
-        ratios, residual = optimum.ratios, optimum.squares / df
+        ratios, residual, last_look = optimum.ratios, optimum.squares / df, optimum.last_look
         variances = _variances(ratios, residual)
         criterion = optimum.criterion + df * (1 + np.log(2 * np.pi * scale**2 / df))
         if look.exact.any():
@@ -135,6 +137,7 @@ def fit(design: Design, values: Floats) -> Fit:
             variances[largest > 1e6, -1] = 0
             inflation = np.maximum(largest / 1e4, 1)
             ratios, residual = ratios / inflation[:, None], residual * inflation
+            last_look = None
     return Fit(
         design,
         scores,
@@ -143,9 +146,10 @@ def fit(design: Design, values: Floats) -> Fit:
         variances * scale[:, None] ** 2,
         criterion,
         optimum.converged & ~look.degenerate,
-        ratios,
+        last_look.ratios if last_look else ratios,
         residual * scale**2,
         look.residual_df,
+        last_look,
     )
 
 

@@ -12,126 +12,126 @@ from reliability.reml.arrow import (
     Arrow,
     blocks_times,
     diagonal,
-    product,
+    row_dots,
     sparse_product,
     transposed,
 )
 from reliability.reml.equations import Equations
 
 
-def traces_and_information(equations: Equations) -> tuple[Floats, Floats]:
-    """Both in the equations' order of terms, without the residual."""
-    design, d = equations.design, equations.shrinkage
-    md, products = design.sizes.of_class * d, design.products
-    anchors = design.anchor_counts * equations.anchor_shrinkage
-    traces = -anchors
-    information = np.zeros((*traces.shape, traces.shape[1]))
-    diagonal(information)[...] = -(anchors**2)
-    traces[:, 0] = design.sizes.total(md)
-    information[:, 0, 0] = design.sizes.total(md**2)
+class Absorption:
+    """In the equations' order of terms, without the residual. The traces are the cheap part."""
 
-    if equations.block_inverses:
-        first, second = (products.arrow(products.weighted(w)) for w in (d * d, md * d * d))
-        earlier = _absorb_blocks(equations, first, second, traces, information)
-    else:
-        information[:, 0, 0] -= 2 * _inner(equations.border_inverse, products.weighted(md * d * d))
-        earlier = products.arrow(products.weighted(d * d)).panel[:, None]
-    border = slice(design.layout.border_start, None)
-    _absorb(
-        equations.reduced_border[:, None],
-        equations.border_inverse[:, None],
-        equations.precision[:, None, border],
-        design.membership[None, border],
-        earlier[:, :, None],
-        traces,
-        information,
-    )
-    return traces, information
+    def __init__(self, equations: Equations) -> None:
+        self._equations = equations
+        design, d = equations.design, equations.shrinkage
+        self._anchors = design.anchor_counts * equations.anchor_shrinkage
+        self._first = first = design.products.arrow(design.products.weighted(d * d))
+        self._own = _level_information(equations)
+        # The border's W'P V_t P W, for each term t that is absorbed before it.
+        self._earlier = self._adjusted_for_blocks() if first.blocks else first.panel[:, None]
 
-
-def _absorb(
-    matrix: Floats,
-    inverse: Floats,
-    precision: Floats,
-    membership: Floats,
-    earlier: Floats,
-    traces: Floats,
-    information: Floats,
-) -> Floats:
-    """Absorb a stack of blocks, updating `traces` and `information`; return Z'PZ's diagonal.
-
-    `earlier[:, t]` is Z'P V_t P Z before this stage, for each term t already absorbed.
-    """
-    batch, n_earlier = earlier.shape[:2]
-    levels = membership.reshape(-1, membership.shape[-1])
-    solved = sparse_product(earlier, inverse[:, None])
-    traces[:, :n_earlier] -= np.einsum("btnii->bt", solved)
-    information[:, :n_earlier, :n_earlier] += np.einsum("btnij,bunji->btu", solved, solved)
-    by_level = np.einsum("btnji,bnji->btni", solved, inverse) * precision[:, None] ** 2
-    del solved
-    across = by_level.reshape(batch, n_earlier, -1) @ levels
-    information[:, :n_earlier] += across
-    information[:, :, :n_earlier] += transposed(across)
-
-    # Z'PZ = (I - K/g)/g. Its diagonal cancels when g is small, and then SK/g is accurate.
-    kept = 1 - diagonal(inverse) * precision
-    own = np.where(kept > 1e-3, kept, np.einsum("bnij,bnij->bni", matrix, inverse)) * precision
-    traces += own.reshape(batch, -1) @ levels
-    squares, weights = inverse**2, precision[..., None] ** 2
-    diagonal(squares)[...] = 0
-    by_term = product(squares, weights * membership) * weights + own[..., None] ** 2 * membership
-    information += levels.T @ by_term.reshape(batch, len(levels), -1)
-    return own
-
-
-def _absorb_blocks(
-    equations: Equations, first: Arrow, second: Arrow, traces: Floats, information: Floats
-) -> Floats:
-    """Absorb the diagonal blocks, and return what the border needs as `earlier`."""
-    design, inverses, loadings = equations.design, equations.block_inverses, equations.loadings
-    start = design.layout.border_start
-    projected = []
-    for index, stack in enumerate(design.layout.stacks):
-        inverse = inverses[index]
-        information[:, 0, 0] -= 2 * _inner(inverse, second.blocks[index])
-        precision = equations.precision[:, stack.columns].reshape(inverse.shape[:-1])
-        projected.append(-inverse * precision[..., None, :] * precision[..., None])
-        diagonal(projected[-1])[...] = _absorb(
-            equations.matrix.blocks[index],
-            inverse,
-            precision,
-            design.membership[stack.columns].reshape(stack.count, stack.size, -1),
-            first.blocks[index][:, None],
-            traces,
-            information,
+        self.traces = self._own @ design.membership - self._anchors
+        self.traces[:, 0] = design.sizes.total(design.sizes.of_class * d)
+        for inverse, blocks in zip(equations.block_inverses, first.blocks, strict=True):
+            self.traces[:, 0] -= row_dots(inverse, blocks)
+        self.traces[:, : self._earlier.shape[1]] -= np.einsum(
+            "btij,bij->bt", self._earlier, equations.border_inverse
         )
 
-    # The border's columns are adjusted for the blocks: W - Z loadings.
-    border_inverse, membership = equations.border_inverse, design.membership[:start]
-    precision = equations.precision[:, :start, None]
-    coupling = first.coupling - blocks_times(first.blocks, loadings)
-    shared = transposed(first.coupling + coupling) @ loadings
-    unit_border = first.border - (shared + transposed(shared)) / 2
-    solved, spread = blocks_times(inverses, coupling), loadings @ border_inverse
-    information[:, 0, 0] -= 2 * (
-        _inner(border_inverse, second.border - transposed(coupling) @ solved)
-        - 2 * _inner(spread, second.coupling)
-        + _inner(spread, blocks_times(second.blocks, loadings))
-    )
-    level_products = precision * loadings  # Z'P W for the blocks' levels and the border's columns
-    spread *= precision
-    solved *= precision
-    across = 2 * np.einsum("bij,bij->bi", solved, spread) @ membership
-    information[:, 0] -= across
-    information[:, :, 0] -= across
-    earlier = [unit_border]
-    for term in range(1, design.n_block_terms + 1):
-        own = level_products * membership[:, term, None]
-        by_level = np.einsum("bij,bij->bi", blocks_times(projected, own), spread)
-        information[:, term] -= 2 * by_level @ membership
-        earlier.append(transposed(own) @ own)
-    return np.stack(earlier, axis=1)
+    def information(self) -> Floats:
+        """Call it once. Built as a half that is then added to its transpose."""
+        design, d = self._equations.design, self._equations.shrinkage
+        md = design.sizes.of_class * d
+        half = np.zeros((*self.traces.shape, self.traces.shape[1]))
+        diagonal(half)[...] = self._anchors**2 / -2
+        second = design.products.arrow(design.products.weighted(md * d * d))
+        half[:, 0, 0] = design.sizes.total(md * md) / 2
+        half[:, 0, 0] -= row_dots(self._equations.border_inverse, second.border)
+        if second.blocks:
+            self._absorb_blocks(second, half)
+        del second
+        self._absorb_border(half)
+        del self._first, self._earlier  # as large as the equations, and a fit is kept
+        return half + transposed(half)
+
+    def _adjusted_for_blocks(self) -> Floats:
+        """The border's columns become W - Z loadings."""
+        equations, design, first = self._equations, self._equations.design, self._first
+        start, loadings = design.layout.border_start, equations.loadings
+        self._coupling = first.coupling - blocks_times(first.blocks, loadings)
+        shared = transposed(first.coupling + self._coupling) @ loadings
+        of_units = first.border - (shared + transposed(shared)) / 2
+        # Z'P W, for a block term's levels and the border's columns.
+        self._level_products = [
+            (equations.precision[:, :start] * levels)[..., None] * loadings
+            for levels in design.membership.T[1 : design.n_block_terms + 1, :start]
+        ]
+        return np.stack([of_units, *(transposed(z) @ z for z in self._level_products)], axis=1)
+
+    def _absorb_blocks(self, second: Arrow, half: Floats) -> None:
+        equations, design = self._equations, self._equations.design
+        inverses, loadings, batch = equations.block_inverses, equations.loadings, len(half)
+        start = design.layout.border_start
+        membership, precision = design.membership[:start], equations.precision[:, :start]
+        of_units, with_units, projected = np.zeros(batch), [], []
+        for stack, inverse, one, two in zip(
+            design.layout.stacks, inverses, self._first.blocks, second.blocks, strict=True
+        ):
+            solved, columns = sparse_product(one, inverse), stack.columns
+            of_units += np.einsum("bnij,bnji->b", solved, solved) / 2 - row_dots(inverse, two)
+            with_units.append(np.einsum("bnji,bnji->bni", solved, inverse).reshape(batch, -1))
+            projected.append(_projected(inverse, precision[:, columns], self._own[:, columns]))
+        squares = blocks_times([z * z for z in projected], membership[None])
+        half += membership.T @ squares / 2
+
+        # The rest arises because the border's columns are adjusted for the blocks.
+        border_inverse = equations.border_inverse
+        solved, spread = blocks_times(inverses, self._coupling), loadings @ border_inverse
+        half[:, 0, 0] += (
+            of_units
+            + row_dots(border_inverse, transposed(self._coupling) @ solved)
+            + row_dots(spread, 2 * second.coupling - blocks_times(second.blocks, loadings))
+        )
+        by_level = np.hstack(with_units) - 2 * np.einsum("bij,bij->bi", solved, spread)
+        half[:, 0] += by_level * precision**2 @ membership
+        for term, products in enumerate(self._level_products, start=1):
+            by_level = np.einsum("bij,bij->bi", blocks_times(projected, products), spread)
+            half[:, term] -= by_level * precision @ membership
+
+    def _absorb_border(self, half: Floats) -> None:
+        equations, design = self._equations, self._equations.design
+        border, earlier = slice(design.layout.border_start, None), slice(self._earlier.shape[1])
+        inverse, precision = equations.border_inverse, equations.precision[:, border]
+        membership = design.membership[border]
+        solved = sparse_product(self._earlier, inverse[:, None])
+        half[:, earlier, earlier] += np.einsum("btij,buji->btu", solved, solved) / 2
+        by_level = np.einsum("btji,bji->bti", solved, inverse)
+        del solved
+        half[:, earlier] += by_level * precision[:, None] ** 2 @ membership
+        squares = _projected(inverse, precision, self._own[:, border])
+        squares *= squares
+        half += membership.T @ squares @ membership / 2
 
 
-def _inner(left: Floats, right: Floats) -> Floats:
-    return np.einsum("bi,bi->b", left.reshape(len(left), -1), right.reshape(len(right), -1))
+def _level_information(equations: Equations) -> Floats:
+    """The diagonal of Z'PZ = (I - K/g)/g, with K as it is at each level's own stage."""
+    precision, inverses = equations.precision, [*equations.block_inverses, equations.border_inverse]
+    kept = 1 - equations.stage_variances * precision
+    # That cancels when g is small, and then SK/g is accurate.
+    cancels = (kept <= 1e-3) & equations.design.is_level
+    if cancels.any():
+        matrices = [*equations.matrix.blocks, equations.reduced_border]
+        sums = [np.einsum("...j,...j", *pair) for pair in zip(matrices, inverses, strict=True)]
+        kept = np.where(cancels, np.hstack([part.reshape(len(kept), -1) for part in sums]), kept)
+    return kept * precision
+
+
+def _projected(inverse: Floats, precision: Floats, own: Floats) -> Floats:
+    """Z'PZ for the levels of one stage, whose diagonal is `own`."""
+    shape = inverse.shape[:-1]
+    precision = precision.reshape(shape)
+    projected = inverse * -precision[..., None]
+    projected *= precision[..., None, :]
+    diagonal(projected)[...] = own.reshape(shape)
+    return projected

@@ -1,32 +1,66 @@
 """The restricted likelihood and its derivatives, at a batch of variance ratios."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from reliability.arrays import Floats
-from reliability.reml.arrow import transposed
+from reliability.reml.arrow import row_dots, transposed
 from reliability.reml.design import Design
-from reliability.reml.equations import Equations, Scores, Solution
-from reliability.reml.information import traces_and_information
+from reliability.reml.equations import Equations, Scores
+from reliability.reml.information import Absorption
 
 
-@dataclass
 class Evaluation:
-    """The pieces of the likelihood with the residual variance taken as 1; V_t = Z_t Z_t'."""
+    """The pieces of the likelihood with the residual variance taken as 1; V_t = Z_t Z_t'.
 
-    ratios: Floats
-    log_determinant: Floats  # log|H| + log|X'H^-1 X|
-    residual_squares: Floats  # y'PPy
-    squares: Floats  # y'P V_t P y
-    traces: Floats  # tr(P V_t)
-    expected: Floats  # tr(P V_t P V_u)
-    average: Floats  # y'P V_t P V_u P y
+    A single row of `ratios` serves every outcome with one factorisation. Second derivatives cost
+    as much as all the rest, and wait until they are asked for.
+    """
 
-    @property
-    def penalised_squares(self) -> Floats:
-        """y'Py."""
-        return self.residual_squares + (self.ratios * self.squares).sum(axis=1)
+    def __init__(self, design: Design, scores: Scores, ratios: Floats) -> None:
+        self.ratios, self._order = ratios, design.order
+        self.equations = equations = Equations(design, ratios)
+        self.solution = solution = equations.fit(scores)
+        # Z_t'Py is `unit_residuals` for the eliminated term, and this for the others.
+        self._level_residuals = equations.precision * solution.effects
+        squares = self._level_residuals**2 @ design.membership
+        squares[:, 0] = row_dots(solution.unit_residuals, solution.unit_residuals)
+        self.squares = squares.take(self._order, axis=1)  # y'P V_t P y
+        self.residual_squares = row_dots(solution.residuals, solution.residuals)  # y'PPy
+        self.penalised_squares = self.residual_squares + row_dots(ratios, self.squares)  # y'Py
+
+    @cached_property
+    def _absorption(self) -> Absorption:
+        return Absorption(self.equations)
+
+    @cached_property
+    def traces(self) -> Floats:
+        """tr(P V_t)."""
+        return self._absorption.traces.take(self._order, axis=1)
+
+    @cached_property
+    def expected(self) -> Floats:
+        """tr(P V_t P V_u)."""
+        return self._in_order(self._absorption.information())
+
+    @cached_property
+    def average(self) -> Floats:
+        """y'P V_t P V_u P y."""
+        equations, design, unit = self.equations, self.equations.design, self.solution.unit_residuals
+        levels = self._level_residuals[..., None] * design.membership
+        shrunk = equations.unit_shrinkage * unit
+        sides = equations.matrix.times(levels)
+        sides[..., 0] = design.products.to_columns(shrunk)
+        solved = equations.solve(sides)
+        average = transposed(levels * equations.precision[..., None]) @ solved
+        average[:, 0] = average[:, :, 0]
+        average[:, 0, 0] = row_dots(shrunk, unit * design.sizes.of_unit)
+        average[:, 0, 0] -= row_dots(sides[..., 0], solved[..., 0])
+        return self._in_order(average)
+
+    def _in_order(self, matrices: Floats) -> Floats:
+        return matrices.take(self._order, axis=1).take(self._order, axis=2)
 
     def expected_with_residual(self, degrees_of_freedom: Floats) -> Floats:
         return self._with_residual(self.expected, self.traces, degrees_of_freedom)
@@ -43,41 +77,3 @@ class Evaluation:
         full[:, size, :size] = full[:, :size, size] = edge
         full[:, size, size] = total - np.einsum("bt,bt->b", self.ratios, margin + edge)
         return full
-
-
-def evaluate(design: Design, scores: Scores, ratios: Floats) -> Evaluation:
-    """A single row of `ratios` serves every outcome with one factorisation."""
-    equations = Equations(design, ratios)
-    return evaluate_solved(equations, equations.fit(scores), ratios)
-
-
-def evaluate_solved(equations: Equations, solution: Solution, ratios: Floats) -> Evaluation:
-    design = equations.design
-    traces, expected = traces_and_information(equations)
-
-    # Z_t'Py, for the eliminated term and then, a column a term, for the others.
-    unit = solution.unit_residuals
-    levels = (equations.precision * solution.effects)[..., None] * design.membership
-    squares = np.einsum("bit,bit->bt", levels, levels)
-    squares[:, 0] = np.einsum("bi,bi->b", unit, unit)
-
-    shrunk = equations.unit_shrinkage * unit
-    sides = equations.matrix.times(levels)
-    sides[..., 0] = design.products.to_columns(shrunk)
-    solved = equations.solve(sides)
-    average = transposed(levels * equations.precision[..., None]) @ solved
-    average[:, 0] = average[:, :, 0]
-    average[:, 0, 0] = np.einsum("bi,bi,bi->b", shrunk, unit, design.sizes.of_unit) - np.einsum(
-        "bi,bi->b", sides[..., 0], solved[..., 0]
-    )
-
-    order = design.order
-    return Evaluation(
-        ratios,
-        equations.log_determinant,
-        np.einsum("bi,bi->b", solution.residuals, solution.residuals),
-        squares.take(order, axis=1),
-        traces.take(order, axis=1),
-        expected.take(order, axis=1).take(order, axis=2),
-        average.take(order, axis=1).take(order, axis=2),
-    )

@@ -10,7 +10,7 @@ from reliability.errors import RatingsError, UsedUpError
 from reliability.reml.arrow import diagonal
 from reliability.reml.design import Design
 from reliability.reml.equations import Scores
-from reliability.reml.likelihood import evaluate
+from reliability.reml.likelihood import Evaluation
 
 # At this signal-to-noise ratio random effects are fitted as if fixed.
 _NEARLY_FIXED = 1e9
@@ -34,7 +34,7 @@ class FirstLook:
 
 
 def first_look(design: Design, scores: Scores) -> FirstLook:
-    at = evaluate(design, scores, _NEARLY_FIXED / design.mean_counts[None])
+    at = Evaluation(design, scores, _NEARLY_FIXED / design.mean_counts[None])
     df, term_df = design.degrees_of_freedom, at.ratios * at.traces
     if design.present is None and (term_df < 1e-3).any():
         raise UsedUpError(design.names[int((term_df[0] < 1e-3).argmax())])
@@ -50,7 +50,7 @@ def first_look(design: Design, scores: Scores) -> FirstLook:
         variances = _solve(design, at.expected, at.squares - residual[:, None] * edge)
     if not ample.all():
         # With few residual df, effects fitted as fixed are mostly noise. Shrinking does better.
-        at = evaluate(design, scores, 1 / design.mean_counts[None])
+        at = Evaluation(design, scores, 1 / design.mean_counts[None])
         squares = np.column_stack([at.squares, at.residual_squares])
         estimates = _solve(design, at.expected_with_residual(df), squares)
         # A residual that is truly small is better judged by the fixed fit.

@@ -5,12 +5,12 @@ import pytest
 
 import reliability as rel
 from reliability.codes import Grouping
-from reliability.reml import arrow, crossproducts, layout
+from reliability.reml import arrow, crossproducts, inverses, layout
 from reliability.reml.design import Design
 from reliability.reml.effects import Effects
 from reliability.reml.equations import Scores
 from reliability.reml.fit import fit
-from reliability.reml.likelihood import evaluate
+from reliability.reml.likelihood import Evaluation
 from tests import dense_reml
 from tests.studies import LONG, long, table
 
@@ -48,12 +48,12 @@ def assert_matches_dense(design, codes, fixed, rng):
     scores = rng.normal(size=(3, design.n_rows))
     ratios = rng.exponential(size=(3, len(codes))) * [[1], [30], [0.01]]
     ratios[2, -1] = ratios[0, 0] = 0
-    at = evaluate(design, Scores.of(design, scores), ratios)
+    at = Evaluation(design, Scores.of(design, scores), ratios)
     for member, y in enumerate(scores):
         p, log_determinant = dense_reml.projection([*ratios[member], 1], codes, fixed)
         pv = [p @ kernel for kernel in dense_reml.kernels(codes)]
         close = {"rel": 1e-7, "abs": 1e-8}  # the dense inverse itself loses digits
-        assert at.log_determinant[member] == pytest.approx(log_determinant, **close)
+        assert at.equations.log_determinant[member] == pytest.approx(log_determinant, **close)
         assert at.penalised_squares[member] == pytest.approx(y @ p @ y, **close)
         assert at.traces[member] == pytest.approx([m.trace() for m in pv[:-1]], **close)
         assert at.expected_with_residual(design.degrees_of_freedom)[member] == pytest.approx(
@@ -112,7 +112,7 @@ def test_effects_match_hendersons_equations(kind, storage):
 def test_the_routes_for_thousands_of_raters_give_the_same_fit(monkeypatch):
     frame = long(table(4, n=200, k=120, missing=0.96))
     expected = rel.icc(frame, **LONG).headline
-    monkeypatch.setattr(arrow, "_LAPACK_SIZE", 100)
+    monkeypatch.setattr(inverses, "_LAPACK_SIZE", 100)
     monkeypatch.setattr(arrow, "_SPARSE_SIZE", 100)
     monkeypatch.setattr(arrow, "_SPARSE_SHARE", 1)
     headline = rel.icc(frame, **LONG).headline
