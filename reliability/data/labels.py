@@ -1,7 +1,7 @@
 """Columns of identifiers to integer codes."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,12 +12,13 @@ import pandas as pd
 from reliability.arrays import Integers
 from reliability.codes import Grouping, renumbered
 from reliability.data.numbers import MISSING_MARKERS
-from reliability.data.spelling import spelling_key, visible
+from reliability.data.spelling import are_keys, spelling_key, visible
 from reliability.errors import RatingsError
 
 # Past this many labels, two that differ by case are more likely generated than mistyped.
 _MOST_TYPED_LABELS = 5_000
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.0)?")
+_FINAL_MARKS = ".,;"
 _NEVER_LABELS = frozenset({"", ".", "#N/A", "#NULL!", "<NA>"})
 
 
@@ -109,16 +110,17 @@ def in_order(name: str, labels: set[str]) -> list[str]:
 
 def _tidied(name: str, codes: Integers, values: np.ndarray) -> tuple[Integers, np.ndarray]:
     """Make one label of those that look alike, as 7, '7' and ' 7' do, and gaps of missing marks."""
-    cells = values.tolist()
-    texts = [visible(cell) if type(cell) is str else str(plain(cell)) for cell in cells]
-    keys = [spelling_key(text) for text in texts]
+    keys = texts = cells = values.tolist()
+    if not are_keys(cells):
+        texts = [visible(cell) if type(cell) is str else str(plain(cell)) for cell in cells]
+        keys = [spelling_key(text) for text in texts]
     # Among words or padded numbers, NA may be someone's initials. Among plain numbers it is a gap.
     if all(key in MISSING_MARKERS or _PLAIN_NUMBER.fullmatch(key) for key in keys):
         keys = ["" if key in MISSING_MARKERS else key.removesuffix(".0") for key in keys]
     elif not _NEVER_LABELS.isdisjoint(keys):
         keys = ["" if key in _NEVER_LABELS else key for key in keys]
     if len(keys) <= _MOST_TYPED_LABELS:
-        _refuse_twins(name, set(keys) - {""})
+        _refuse_twins(name, keys)
     if keys == cells and "" not in keys:
         return codes, values
     merged, distinct = pd.factorize(np.array([key or None for key in keys], dtype=object))
@@ -128,8 +130,13 @@ def _tidied(name: str, codes: Integers, values: np.ndarray) -> tuple[Integers, n
     return np.append(merged, -1)[codes], distinct
 
 
-def _refuse_twins(name: str, labels: set[str]) -> None:
-    folded = {label: label.casefold().rstrip(".,;") for label in labels}
+def _refuse_twins(name: str, texts: Collection[str]) -> None:
+    joined = "".join(texts)
+    one_case = joined.isascii() and joined in (joined.lower(), joined.upper())
+    if one_case and not any(mark in joined for mark in _FINAL_MARKS):
+        return
+    labels = set(texts) - {""}
+    folded = {label: label.casefold().rstrip(_FINAL_MARKS) for label in labels}
     distinct = set(folded.values())
     # Single letters in both cases are a coding scheme once the alphabet has run out.
     if len(distinct) == len(labels) or len(labels) > 26 >= len(distinct) == sum(map(len, distinct)):

@@ -17,6 +17,15 @@ def visible(text: str) -> str:
     return (text if text.isascii() else _INVISIBLE.sub("", text)).strip()
 
 
+def are_keys(cells: list[object]) -> bool:
+    """A quick proof that each of many cells is a text, and its own `spelling_key`."""
+    try:
+        joined = " ".join(["", *cells, ""])  # type: ignore[list-item]
+    except TypeError:
+        return False
+    return joined.isascii() and joined.isprintable() and "  " not in joined
+
+
 def spelling_key(text: str) -> str:
     """The same for every Unicode form, width and spacing of a text. Letter case is kept."""
     if not text.isascii():

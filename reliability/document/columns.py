@@ -145,6 +145,12 @@ def label(cell: Any) -> str:
     return spelt(cell)
 
 
+def text_rows(rows: Sequence[Sequence[Any]], keys: Sequence[str]) -> pd.DataFrame:
+    """For a table that is only printed. pandas takes far longer to find each column's type."""
+    cells = np.array(rows, dtype=object).reshape(-1, len(keys))
+    return pd.DataFrame(cells, columns=pd.Index(keys, dtype=object), dtype=object)
+
+
 def whole(count: float) -> str:
     return f"{count:,.0f}"
 

@@ -5,7 +5,8 @@ the two agree. "The route" in docs/methods.md says which design needs each step.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple, Protocol
 
@@ -125,15 +126,16 @@ class Components:
     def test(self, ratio: Ratio, null: float, method: str) -> tuple[Floats, Floats, Floats, Floats]:
         """F, Satterthwaite's two df and the one-sided p-value against a coefficient of `null`."""
         with np.errstate(all="ignore"):
-            p = np.fmax.reduce([source.p(null) for _, source in self._route(ratio, method)])
-            if self.evidence:
-                # Limits are held to either side of the estimate, so these cannot be significant.
-                p = np.where((self.value(ratio) <= null) & ~(p > 0.25), 0.5, p)
             fit, tested = (method != F and self._on_shared_raters(ratio)) or (self, ratio)
             assert isinstance(tested, Ratio)
             strata = fit.strata_for(tested, method)
-            strata = strata if method == F else replace(strata, df=strata.effective_df)
-            f, df1, df2, _ = f_ratio(strata, tested).test(null / (1 - null))
+            df = strata.df if method == F else strata.effective_df
+            f, df1, df2, p = f_ratio(strata, tested, df).test(null / (1 - null))
+            if method != F:
+                p = np.fmax.reduce([source.p(null) for _, source in self._route(ratio, method)])
+            if self.evidence:
+                # Limits are held to either side of the estimate, so these cannot be significant.
+                p = np.where((self.value(ratio) <= null) & ~(p > 0.25), 0.5, p)
         return f, df1, df2, p
 
     def deviation_parts(self, quantity: Quantity) -> Floats:
@@ -146,8 +148,11 @@ class Components:
         return parts[0] * (error / np.maximum(signal + error, 1e-300)) - parts[1] * share
 
     def strata_for(self, quantity: Quantity, method: str) -> Strata:
+        return self.strata if method == F else self._from_strata(quantity, method)[1].strata
+
+    def _adjusted_strata(self, quantity: Quantity, method: str) -> Strata:
         strata = self.strata
-        if method == F or self.evidence is None:
+        if self.evidence is None:
             return strata
         if method == ROBUST:
             strata = self.evidence.influence.adjusted(self.deviation_parts(quantity))
@@ -164,7 +169,8 @@ class Components:
             limits = [(steps, s.limits(tail)) for steps, s in self._route(quantity, method)]
         lows, highs = (np.array([pair[side] for _, pair in limits]) for side in (0, 1))
         if self.evidence:
-            lows, highs = np.clip(lows, 0, value), np.clip(highs, value, most)
+            lows = np.minimum(np.maximum(lows, 0), value)
+            highs = np.minimum(np.maximum(highs, value), most)
         low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
         taken = dict.fromkeys(limits[0][0], np.ones(len(value), dtype=bool))
         for (steps, _), own_low, own_high in zip(limits[1:], lows[1:], highs[1:], strict=True):
@@ -194,7 +200,18 @@ class Components:
                 source = rest._from_strata(quantity, method)[1]
                 yield [OUTLIERS], ForSome(source, outcomes, len(self.variances))
 
-    def _from_strata(self, quantity: Quantity, method: str) -> tuple[list[str], Source]:
+    def _from_strata(self, quantity: Quantity, method: str) -> tuple[list[str], Mls]:
+        key = method, *(tuple(side.items()) for side in sides(quantity))
+        if key not in self._sources:
+            self._sources[key] = self._mls(quantity, method)
+        return self._sources[key]
+
+    @cached_property
+    def _sources(self) -> dict[tuple, tuple[list[str], Mls]]:
+        """A quantity's interval and its test have the same."""
+        return {}
+
+    def _mls(self, quantity: Quantity, method: str) -> tuple[list[str], Mls]:
         fixed = any(name in side for name in self.strata.noise for side in sides(quantity))
         # No REML variance is negative, so a sum of them is at least any part of it.
         less = self.strata.uncancelled(sides(quantity)[-1]) if self.evidence else None
@@ -204,7 +221,7 @@ class Components:
         unsampled = self.evidence.unsampled if self.evidence else ()
         taken[FEW_CENTRES] = any(name in side for name in unsampled for side in sides(quantity))
         steps = [MLS, *(step for step in taken if taken[step])]
-        return steps, Mls(self.strata_for(quantity, method), quantity, less, smaller)
+        return steps, Mls(self._adjusted_strata(quantity, method), quantity, less, smaller)
 
     def _smaller_ratio(self, quantity: Quantity) -> Ratio | None:
         """With raters, visits and centres as error, if their poorly known strata cut the signal."""

@@ -4,11 +4,16 @@ A sum's lower bound is sum(x) - sqrt(x'Mx), where x holds the strata's parts and
 signs and df. The upper bound is minus the lower bound of -x.
 """
 
+from functools import cached_property
+from itertools import permutations
+
 import numpy as np
 from scipy.special import chdtri, fdtri, stdtrit
 
 from reliability.arrays import Booleans, Floats
 from reliability.intervals.strata import Strata
+
+_SIDES = np.array([1.0, -1.0])[:, None, None]  # the lower bound, and the upper
 
 
 def unit_of(parts: Floats) -> Floats:
@@ -17,24 +22,21 @@ def unit_of(parts: Floats) -> Floats:
 
 
 class Bounds:
-    """One-sided bounds, each missing with probability `tail`: one number, or one an outcome."""
+    """One-sided bounds, each missing with probability `tail`: one number, or one an outcome.
+
+    Outcomes are the last axis of its own arrays, since NumPy is slow along short last axes.
+    """
 
     def __init__(self, df: Floats, tail: float | Floats, fixed: Strata | None = None) -> None:
         """`fixed` is for strata that may hold spreads of fixed effects."""
-        tails = np.reshape(tail, (-1, 1))
-        sampled = np.ones(df.shape[1], dtype=bool) if fixed is None else fixed.sampled
-        self._down = 1 - df / chdtri(df, tails)
+        self._df = df = np.ascontiguousarray(df.T)
+        self._tail = tail
+        self._sampled = sampled = np.ones(len(df), dtype=bool) if fixed is None else fixed.sampled
+        self._down = 1 - df / chdtri(df, tail)
         self._up = np.empty_like(self._down)
-        self._up[:, sampled] = df[:, sampled] / chdtri(df[:, sampled], 1 - tails) - 1
+        self._up[sampled] = df[sampled] / chdtri(df[sampled], 1 - tail) - 1
         if fixed is not None and not sampled.all():
-            self._bound_fixed(fixed, -stdtrit(df[:, -1:], tails))
-        above, below = np.nonzero(np.outer(sampled, sampled) & ~np.eye(len(sampled), dtype=bool))
-        f = fdtri(df[:, above], df[:, below], 1 - tails)
-        # Makes the bound on a difference of two strata vanish exactly at their F limit.
-        self._pairs = np.zeros((*df.shape, df.shape[1]))
-        self._pairs[:, above, below] = (
-            (f - 1) ** 2 - (self._down[:, above] * f) ** 2 - self._up[:, below] ** 2
-        ) / f
+            self._bound_fixed(fixed, -stdtrit(df[-1], tail))
 
     @classmethod
     def of(cls, strata: Strata, tail: float | Floats) -> "Bounds":
@@ -43,60 +45,72 @@ class Bounds:
     def _bound_fixed(self, strata: Strata, reach: Floats) -> None:
         """The root of a fixed spread errs by its noise alone, however few its levels."""
         fixed = ~strata.sampled
-        df, squares = strata.df[:, fixed], (strata.over_noise * strata.df)[:, fixed]
-        self._up[:, fixed] = (1 + reach / np.sqrt(squares)) ** 2 - 1
+        df, squares = strata.df.T[fixed], (strata.over_noise * strata.df).T[fixed]
+        self._up[fixed] = (1 + reach / np.sqrt(squares)) ** 2 - 1
         # Patnaik's lower limit alone is too high where a few levels clearly differ.
         least = np.maximum(np.sqrt(np.maximum(squares - df + 1, 0)) - reach, 0) ** 2
-        self._down[:, fixed] = np.maximum(self._down[:, fixed], 1 - (df + least) / squares)
+        self._down[fixed] = np.maximum(self._down[fixed], 1 - (df + least) / squares)
+
+    @cached_property
+    def _pairs(self) -> Floats:
+        """Makes the bound on a difference of two strata vanish exactly at their F limit."""
+        ordered = [*permutations(self._sampled.nonzero()[0].tolist(), 2)]
+        above, below = np.array(ordered, dtype=np.intp).reshape(-1, 2).T
+        f = fdtri(self._df[above], self._df[below], 1 - self._tail)
+        pairs = np.zeros((len(self._df), *self._down.shape))
+        apart = (self._down[above] * f) ** 2 + self._up[below] ** 2
+        pairs[above, below] = (apart - (f - 1) ** 2) / f
+        return pairs
 
     def of_sum(self, parts: Floats) -> tuple[Floats, Floats]:
         unit = unit_of(parts)
-        bounds = self._lower(np.stack([parts / unit, -parts / unit], axis=1)) * unit
-        return bounds[:, 0], -bounds[:, 1]
+        low, high = self._lower(_SIDES * (parts / unit).T) * unit[:, 0]
+        return low, -high
 
     def of_ratio(self, signal: Floats, error: Floats) -> tuple[Floats, Floats]:
         """Where each bound on sum(signal) - r sum(error) crosses zero, nearest to r = 0."""
-        unit = unit_of(np.hstack([signal, error]))
-        signal, error = signal / unit, error / unit
+        both = np.hstack([signal, error])
+        signal, error = np.ascontiguousarray((both / unit_of(both)).T).reshape(2, -1, len(both))
         with np.errstate(all="ignore"):
             # Between the values of r at which a part changes sign, the equation is quadratic.
-            changes = np.sort(np.where(error == 0, 0, signal / error), axis=1)
-            far = np.full((len(signal), 1), np.inf)
-            left, right = np.hstack([-far, changes]), np.hstack([changes, far])
-            inside = (left + right) / 2
-            inside[:, 0] = changes[:, 0] - 1 - np.abs(changes[:, 0])
-            inside[:, -1] = changes[:, -1] + 1 + np.abs(changes[:, -1])
-            positive = signal[:, None] - inside[..., None] * error[:, None] > 0
-            limits = []
-            for sign, signs in ((1, positive), (-1, ~positive)):
-                start, slope = sign * signal[:, None], sign * error[:, None]
-                roots = self._roots(start, slope, signs)
-                slack = 1e-9 * np.abs(roots) + 1e-300
-                total = start.sum(axis=-1) - roots * slope.sum(axis=-1)
-                valid = (roots >= left - slack) & (roots <= right + slack)
-                valid &= total >= -1e-12 * np.abs(start).sum(axis=-1)
-                above = np.where(valid & (roots >= 0), roots, np.inf).min(axis=(0, 2))
-                below = np.where(valid & (roots <= 0), roots, -np.inf).max(axis=(0, 2))
-                limits.append(np.where(sign * self._lower(start)[:, 0] > 0, above, below))
-        return limits[0], limits[1]
+            changes = np.sort(np.where(error == 0, 0, signal / error), axis=0)
+            reach = 2 + 2 * np.abs(changes)
+            ends = np.concatenate([changes[:1] - reach[:1], changes, changes[-1:] + reach[-1:]])
+            positive = signal - (ends[:-1] + ends[1:])[:, None] / 2 * error > 0
+            ends[0], ends[-1] = -np.inf, np.inf
+
+            roots = self._roots(signal, error, np.array([positive, ~positive]))
+            slack = 1e-9 * np.abs(roots) + 1e-300
+            total = _SIDES * (signal.sum(axis=0) - roots * error.sum(axis=0))
+            valid = (roots >= ends[:-1] - slack) & (roots <= ends[1:] + slack)
+            valid &= total >= -1e-12 * np.abs(signal).sum(axis=0)
+            above = np.where(valid & (roots >= 0), roots, np.inf).min(axis=(0, 2))
+            below = np.where(valid & (roots <= 0), roots, -np.inf).max(axis=(0, 2))
+            low, high = np.where(_SIDES[..., 0] * self._lower(_SIDES * signal) > 0, above, below)
+        return low, high
 
     def _lower(self, parts: Floats) -> Floats:
-        spread = self._product(parts, parts, parts > 0)
-        return parts.sum(axis=-1) - np.sqrt(np.maximum(spread, 0))
+        """For parts of (side, stratum, outcome)."""
+        if (parts[0] < 0).any():
+            spread = np.einsum("sijb,sib,sjb->sb", self._matrices(parts > 0), parts, parts)
+        else:  # a plain sum needs no F quantiles, which are most of a large batch's cost
+            spread = ((np.where(parts > 0, self._down, self._up) * parts) ** 2).sum(axis=1)
+        return parts.sum(axis=1) - np.sqrt(np.maximum(spread, 0))
 
-    def _product(self, x: Floats, y: Floats, positive: Booleans) -> Floats:
-        """x'My, for arrays of (outcome, case, stratum)."""
-        alone = np.where(positive, self._down[:, None], self._up[:, None]) ** 2 * x * y
-        across = (x * positive) @ self._pairs * y + (y * positive) @ self._pairs * x
-        return (alone - across * ~positive / 2).sum(axis=-1)
+    def _matrices(self, positive: Booleans) -> Floats:
+        """M, each pair entered once, for signs of (..., stratum, outcome)."""
+        matrices = (positive[..., None, :] > positive[..., None, :, :]) * self._pairs
+        own = np.arange(len(self._pairs))
+        matrices[..., own, own, :] = np.where(positive, self._down, self._up) ** 2
+        return matrices
 
-    def _roots(self, start: Floats, slope: Floats, positive: Booleans) -> Floats:
-        """Both r at which sum(x)^2 = x'Mx, for x = start - r slope."""
-        a, b, c = (
-            x.sum(axis=-1) * y.sum(axis=-1) - self._product(x, y, positive)
-            for x, y in ((slope, slope), (start, slope), (start, start))
-        )
+    def _roots(self, signal: Floats, error: Floats, positive: Booleans) -> Floats:
+        """Both r at which sum(x)^2 = x'Mx, for x = signal - r error."""
+        mixed = signal[:, None] * error
+        products = [error[:, None] * error, (mixed + mixed.swapaxes(0, 1)) / 2]
+        products.append(signal[:, None] * signal)
+        a, b, c = np.einsum("scijb,kijb->kscb", 1 - self._matrices(positive), np.array(products))
         discriminant = b * b - a * c
         discriminant[(discriminant < 0) & (discriminant > -1e-12 * b * b)] = 0
         larger = b + np.copysign(np.sqrt(discriminant), b)
-        return np.stack([larger / a, c / larger])
+        return np.array([larger / a, c / larger])

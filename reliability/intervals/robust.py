@@ -90,18 +90,22 @@ class Influence:
         products = self.changes @ self.changes.swapaxes(1, 2)
         return products * (1 - 1 / self.n_units)[:, None, None] * seen[:, :, None] * seen[:, None]
 
+    @cached_property
+    def _rated_again(self) -> Floats:
+        return np.maximum(self.within_df[:, 1:].any(axis=1).sum(axis=1), 2)
+
     def adjusted(self, parts: Floats) -> Strata:
         """The strata, with fewer df as far as the sum of `parts` varies more than it should."""
         df, parts = self.strata.df[:, self.inner], parts[:, self.inner]
         parts = parts / (np.abs(parts).max(axis=1, keepdims=True) + 1e-300)
         normal = 2 * parts**2 / df
-        size = np.maximum(self.within_df[:, 1:].any(axis=1).sum(axis=1), 2)  # units rated again
+        size, normal_total = self._rated_again, normal.sum(axis=1)
         smallness = np.minimum(size / SMALL_SAMPLE, (SMALL_SAMPLE / size) ** 0.5)
         jackknife = np.einsum("bi,bij,bj->b", parts, self._covariance, parts)
         jackknife += SKEWNESS_WEIGHT * smallness * self.skewness**2 * normal[:, 0]
-        excess = jackknife / np.maximum(normal.sum(axis=1), 1e-300) - 1
+        excess = jackknife / np.maximum(normal_total, 1e-300) - 1
         # Errors have no skewness to warn of a missing tail, so they start with a handicap.
-        of_units = normal[:, 0] > 0.05 * normal.sum(axis=1)
+        of_units = normal[:, 0] > 0.05 * normal_total
         excess += ALLOWANCE / size**0.5 * np.where(of_units, -1, np.minimum(size / SMALL_SAMPLE, 1))
         divisor = 1 + np.fmax(excess, 0) * (1 + MULTIPLIER * smallness)
         fewer = self.strata.df.copy()

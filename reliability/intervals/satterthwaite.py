@@ -32,12 +32,11 @@ class FRatio:
         """Limits for the ratio, with the df taken at its `estimate`."""
         with np.errstate(all="ignore"):
             (_, df1), (_, df2) = self._sides(self.signal - estimate[:, None] * self.error)
-            limits = []
-            for probability in (1 - tail, tail):
-                weights = np.where(self.in_numerator, 1, fdtri(df1, df2, probability)[:, None])
-                signal, error = (np.sum(weights * x, axis=1) for x in (self.signal, self.error))
-                limits.append(np.where(error > 0, signal / error, np.inf))
-        return limits[0], limits[1]
+            f = fdtri(df1, df2, [[1 - tail], [tail]])
+            weights = np.where(self.in_numerator, 1, f[..., None])
+            signal, error = ((weights * x).sum(axis=2) for x in (self.signal, self.error))
+            low, high = np.where(error > 0, signal / error, np.inf)
+        return low, high
 
     def _sides(self, parts: Floats) -> list[tuple[Floats, Floats]]:
         sides = []
@@ -48,6 +47,8 @@ class FRatio:
 
 
 def _pooled_df(parts: Floats, df: Floats) -> Floats:
+    if parts.shape[1] == 1:
+        return df[:, 0]
     parts = parts / unit_of(parts)
     pooled = parts.sum(axis=1) ** 2 / (parts**2 / df).sum(axis=1)
     # A sum that is exactly zero keeps the df of its last stratum, the residual's.

@@ -108,9 +108,9 @@ class ForSome:
         return whole[:-1]
 
 
-def f_ratio(strata: Strata, ratio: Ratio) -> FRatio:
-    in_signal = strata.vector(ratio.signal) > 0
-    return FRatio(strata.parts(ratio.signal), strata.parts(ratio.error), strata.df, in_signal)
+def f_ratio(strata: Strata, ratio: Ratio, df: Floats | None = None) -> FRatio:
+    in_signal, df = strata.vector(ratio.signal) > 0, strata.df if df is None else df
+    return FRatio(strata.parts(ratio.signal), strata.parts(ratio.error), df, in_signal)
 
 
 def _shares(low: Floats, high: Floats) -> Limits:

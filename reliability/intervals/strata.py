@@ -100,6 +100,8 @@ class Strata:
     @cached_property
     def effective_df(self) -> Floats:
         """A fixed stratum is a noncentral chi-square, and has Patnaik's (1949) df."""
+        if not self.noise:
+            return self.df
         ratios = np.maximum(self.over_noise, 1)
         return self.df * ratios**2 / (2 * ratios - 1)
 

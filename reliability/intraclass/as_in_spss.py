@@ -8,7 +8,7 @@ from reliability.data.structure import Structure, describe
 from reliability.intervals.components import F
 from reliability.intervals.estimate import Estimate
 from reliability.models.closed_form import ClosedForm, mean_squares
-from reliability.models.estimates import estimate
+from reliability.models.estimates import untested
 from reliability.models.forms import Form
 from reliability.models.settings import Settings
 from reliability.models.study import Study
@@ -41,5 +41,5 @@ def as_in_spss(study: Study) -> AsInSpss | None:
         ratings, left_out = ratings.take(np.flatnonzero(complete[subject.codes])), (~complete).sum()
         structure = describe(ratings)
     anova = ClosedForm(mean_squares(ratings, structure.primary), structure, study.settings)
-    twin = anova.form(form.name)
-    return AsInSpss(estimate(anova.components(twin), twin, study.settings, F), int(left_out))
+    twin = anova.form(form.name) if form.average else form  # a mean may be of more ratings now
+    return AsInSpss(untested(anova.components(twin), twin, study.settings, F), int(left_out))

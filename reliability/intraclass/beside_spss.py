@@ -42,7 +42,7 @@ def _why_different(result: Coefficients, ours: Estimate, theirs: Estimate) -> st
     held = replace(theirs, low=max(theirs.low, 0), high=max(theirs.high, ours.value))
     if F in ours.steps or span(held.low, held.high) == span(ours.low, ours.high):
         return "It differs because it lets variances be negative."
-    normal = result.estimate(form, MLS)
+    normal = result.untested(form, MLS)
 
     def distance(first: Estimate, second: Estimate) -> float:
         return abs(first.low - second.low) + abs(first.high - second.high)

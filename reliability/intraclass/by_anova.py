@@ -29,7 +29,7 @@ from reliability.intraclass.result import CoefficientsResult
 from reliability.intraclass.spss_reliability import Cases, Reliability
 from reliability.messages import Argument, Message, require_choice
 from reliability.models.closed_form import ClosedForm, mean_squares
-from reliability.models.forms import FIXED, Form
+from reliability.models.forms import FIXED, RANDOM, Form, form_name
 from reliability.models.mean_squares import MeanSquares
 from reliability.models.settings import Settings
 from reliability.models.tables import anova_table
@@ -167,13 +167,17 @@ class AnovaResult(CoefficientsResult):
         _ = self.study.headline  # an unknown form is an error now, not at printing
 
     def _compute(self, form: Form, method: str) -> Estimate:
-        if form.model != FIXED or method != F:
+        if (twin := self._twin(form, method)) is None:
             return super()._compute(form, method)
-        # By SPSS's method, fixed and random raters differ only in what the number means.
-        name = form.name.removesuffix(" fixed")
-        twin = self.estimate(self.study.form(name), method)
         note = twin.note if math.isnan(twin.value) else ""
         return replace(twin, name=form.name, description=form.description, note=note)
+
+    def _twin(self, form: Form, method: str) -> Estimate | None:
+        """By SPSS's method, fixed and random raters differ only in what the number means."""
+        if form.model != FIXED or method != F:
+            return None
+        name = form_name(RANDOM, form.definition, "k" if form.average else "1")
+        return self.estimate(next(f for f in self.study.forms if f.name == name), method)
 
     @property
     def as_in_spss(self) -> AsInSpss | None:

@@ -22,13 +22,8 @@ from reliability.intraclass.measurement_error import error_measures
 from reliability.intraclass.relevance import caution, companions
 from reliability.intraclass.two_values import two_values
 from reliability.models.checks import Checks
-from reliability.models.estimates import estimate, not_estimable
-from reliability.models.forms import (
-    FIXED,
-    RANDOM,
-    Form,
-    form_name,
-)
+from reliability.models.estimates import not_estimable, tested, untested
+from reliability.models.forms import FIXED, RANDOM, Form, form_name
 from reliability.models.oddities import codes_in
 from reliability.models.protocol import Model
 from reliability.models.study import BaseStudy
@@ -154,6 +149,15 @@ class Coefficients:
         return (form.name for form in self.study.forms)
 
     def estimate(self, form: Form, method: str | None = None) -> Estimate:
+        settings, computed = self.study.settings, self.untested(form, method)
+        method = method or settings.method
+        if computed.method and computed.test is None:
+            test = tested(self.study.components(form), form, settings, method)
+            computed = self._estimates[form.name, method] = replace(computed, test=test)
+        return computed
+
+    def untested(self, form: Form, method: str | None = None) -> Estimate:
+        """The `estimate`, but without the work of its test."""
         settings = self.study.settings
         key = (form.name, method or settings.method)
         if key not in self._estimates:
@@ -169,7 +173,7 @@ class Coefficients:
         return self._estimates[key]
 
     def _compute(self, form: Form, method: str) -> Estimate:
-        return estimate(self.study.components(form), form, self.study.settings, method)
+        return untested(self.study.components(form), form, self.study.settings, method)
 
     @cached_property
     def _estimates(self) -> dict[tuple[str, str], Estimate]:

@@ -190,11 +190,11 @@ def _bias(result: Coefficients, study: Study, nouns: Nouns) -> Iterator[Message]
     role, model = study.structure.facets[0], study.headline.model
     if role not in study.models.identified.terms or model == ONE_WAY:
         return
-    test, within = bias_test(study), "within-centre " * study.structure.nested_in_centres
     agreement, consistency = (
-        result[form_name(model, d)].value for d in ("agreement", "consistency")
+        result.untested(study.form(form_name(model, d))).value for d in ("agreement", "consistency")
     )
-    if test and test.p < 0.05 and consistency - agreement > 0.05:
+    if consistency - agreement > 0.05 and (test := bias_test(study)) and test.p < 0.05:
+        within = "within-centre " * study.structure.nested_in_centres
         yield note(
             "bias",
             f"There is systematic bias between {nouns.many(role)} ({f_test(test)}). For one "

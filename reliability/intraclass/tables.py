@@ -21,7 +21,7 @@ from reliability.document import (
     Table,
 )
 from reliability.document.blocks import Lazy
-from reliability.document.columns import like, p_value, whole
+from reliability.document.columns import like, p_value, text_rows, whole
 from reliability.document.numbers import coefficient, df_text, measure, percent
 from reliability.document.places import place_columns
 from reliability.intervals.components import F
@@ -35,7 +35,6 @@ from reliability.models.biases import (
     shrunk_to_zero,
 )
 from reliability.models.forms import FIXED, ONE_WAY, Form
-from reliability.models.tables import named_rows
 from reliability.wording.intervals import STEP_NAMES
 from reliability.wording.names import Nouns, capitalised, description, printed_name, question, unit
 
@@ -53,12 +52,12 @@ def other_questions(result: Coefficients, *, all_forms: bool = False) -> Table:
     def frame() -> pd.DataFrame:
         rows = {}
         for form in result.study.forms if all_forms else result.companions:
-            estimate = result.estimate(form)
+            estimate = result.untested(form)
             note = estimate.note if all_forms or math.isnan(estimate.value) else ""
             figures = estimate.value, estimate.low, estimate.high
             rows[form.name] = (_asked(result, form, all_forms), printed_name(form), *figures, note)
         rows.pop(headline.name, None)
-        return named_rows(rows, "name", ["question", "form", *_FIGURES, "note"])
+        return text_rows(list(rows.values()), ["question", "form", *_FIGURES, "note"])
 
     columns = [Label("question", "Other questions"), Label("form", "")]
     figures = Estimated("value", "ICC", result.headline.level)

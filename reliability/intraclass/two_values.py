@@ -16,7 +16,9 @@ _MOST_INTEGRALS = 2  # three nested ones can take many seconds, which nobody ask
 
 
 def two_values(ratings: Ratings | None) -> tuple[float, float] | None:
-    if ratings is None or not ratings.exact or not two_valued(ratings.scores[None])[0]:
+    if ratings is None or not ratings.exact or len(set(ratings.scores[:20].tolist())) > 2:
+        return None
+    if not two_valued(ratings.scores[None])[0]:
         return None
     return float(ratings.as_typed.min()), float(ratings.as_typed.max())
 

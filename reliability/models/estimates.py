@@ -1,6 +1,7 @@
 """A form and its components to one `Estimate`."""
 
 import math
+from dataclasses import replace
 from typing import Literal
 
 from reliability.intervals.components import method_name
@@ -11,9 +12,18 @@ from reliability.models.settings import Settings
 
 
 def estimate(components: Variances, form: Form, settings: Settings, method: str) -> Estimate:
+    figures = untested(components, form, settings, method)
+    return replace(figures, test=tested(components, form, settings, method))
+
+
+def tested(components: Variances, form: Form, settings: Settings, method: str) -> Test:
+    f, df1, df2, p = (float(x[0]) for x in components.test(form.ratio, settings.test_value, method))
+    return Test(f, p, df1, df2, settings.test_value)
+
+
+def untested(components: Variances, form: Form, settings: Settings, method: str) -> Estimate:
     interval = components.coefficient(form.ratio, method, settings.tail)
     (value, low, high), steps = interval.first(), interval.steps_of()
-    f, df1, df2, p = (float(x[0]) for x in components.test(form.ratio, settings.test_value, method))
     note = ""
     if math.isnan(value):
         signal = float(components.total(form.ratio.signal)[0])
@@ -25,8 +35,7 @@ def estimate(components: Variances, form: Form, settings: Settings, method: str)
                 f"formula would give {signal / total:.3f}."
             )
         low = high = math.nan
-    test = Test(f, p, df1, df2, settings.test_value)
-    figures = value, low, high, settings.confidence_level, method_name(steps), test
+    figures = value, low, high, settings.confidence_level, method_name(steps), None
     return Estimate(form.name, *figures, form.description, note, steps, _reliability_of(form))
 
 
@@ -35,17 +44,5 @@ def _reliability_of(form: Form) -> Literal["one", "mean", ""]:
 
 
 def not_estimable(form: Form, settings: Settings, reason: str) -> Estimate:
-    nan, level = math.nan, settings.confidence_level
-    return Estimate(
-        form.name,
-        nan,
-        nan,
-        nan,
-        level,
-        "",
-        None,
-        form.description,
-        reason,
-        (),
-        _reliability_of(form),
-    )
+    figures = math.nan, math.nan, math.nan, settings.confidence_level, "", None
+    return Estimate(form.name, *figures, form.description, reason, (), _reliability_of(form))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from reliability.data.structure import REPLICATE, Structure
@@ -92,7 +93,8 @@ def forms(
     if structure.q:
         basic["ICC(Q,k)"] = _ranking(structure)
     first = basic[form_name(default if structure.facets else ONE_WAY, "agreement")]
-    lead = _lookup(basic.values(), _key(chosen or "").removesuffix("unadjusted")) or first
+    wanted = _key(str(chosen)).removesuffix("unadjusted")
+    lead = (None if chosen is None else _lookup(basic.values(), wanted)) or first
     lead = first if lead.model == ONE_WAY else lead
     definition = "consistency" if lead.definition == "consistency" else "agreement"
     if alias := _SOLE_FACET_ALIASES.get(structure.facets):
@@ -126,7 +128,7 @@ def unadjusted(form: Form) -> Form:
 
 def find_form(available: list[Form], name: str, *, adjusted: bool = False) -> Form:
     """By name or alias, whatever the case and spacing. ICC2k is ICC(2,k)."""
-    key = _key(name)
+    key = _key(str(name))
     if form := _lookup(available, key):
         return form
     if adjusted and (form := _lookup(available, key.removesuffix("unadjusted"))):
@@ -144,8 +146,9 @@ def _lookup(available: Iterable[Form], key: str) -> Form | None:
     return by_key.get(key) or by_key.get(key.replace("icc1", "icc11", 1))
 
 
+@lru_cache
 def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, str(name))).lower()
+    return "".join(filter(str.isalnum, name)).lower()
 
 
 def _base_scope(structure: Structure) -> str:

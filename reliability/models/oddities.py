@@ -26,7 +26,7 @@ def suspected_codes(scores: Floats, scale: Transform) -> dict[int, list[float]]:
 
     extremes = as_typed(np.column_stack([np.fmin.reduce(scores, 1), np.fmax.reduce(scores, 1)]))
     suspects = {}
-    for outcome in np.flatnonzero(np.isin(extremes, _CODES).any(axis=1)).tolist():
+    for outcome in np.flatnonzero((extremes[..., None] == _CODES).any(axis=(1, 2))).tolist():
         values = as_typed(scores[outcome][~np.isnan(scores[outcome])])
         distinct, counts = np.unique(values, return_counts=True)
         ordinary = distinct[~np.isin(distinct, _CODES)]

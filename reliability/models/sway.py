@@ -79,4 +79,5 @@ def _first_order_shifts(study: Study, form: Form) -> Floats:
         outer = np.delete(components.variances * weights, inner, axis=1).sum(axis=1)
         sums.append(weights[inner] @ variances + outer[:, None])
     values = sums[0] / np.maximum(sums[0] + sums[1], 1e-300)
-    return np.nan_to_num(values[:, 1:] - values[:, :1])
+    shifts = values[:, 1:] - values[:, :1]
+    return np.where(np.isnan(shifts), 0, shifts)

@@ -168,7 +168,7 @@ class CrossProducts:
             places[in_block & (rows >= start)] = 0
         shape = (count, offset + layout.width * border)
         flat = _sparse(data, places, stacked.indptr[:: layout.width], shape)
-        return flat.toarray() if shape[0] * shape[1] <= 3 * len(data) else flat
+        return flat.toarray() if shape[0] * shape[1] <= 3 * len(data) + _DENSE_ENTRIES else flat
 
 
 class MaskedProducts(CrossProducts):

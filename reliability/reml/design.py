@@ -41,7 +41,8 @@ class Design:
         self.n_rows, self.terms, self.fixed_factor = n_rows, dict(terms), fixed_factor
         self.covariates = np.empty((n_rows, 0)) if covariates is None else covariates
         self.n_ratings = np.array([1.0 * n_rows]) if present is None else present.sum(axis=1)
-        self.mean_counts = self.n_ratings.mean() / np.array([term.size for term in terms.values()])
+        usual = n_rows if present is None else self.n_ratings.mean()
+        self.mean_counts = usual / np.array([term.size for term in terms.values()])
 
         eliminated = self._term_to_eliminate()
         self.units = (

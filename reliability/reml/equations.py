@@ -10,7 +10,7 @@ import numpy as np
 
 from reliability.arrays import Floats
 from reliability.codes import Grouping
-from reliability.reml.arrow import blocks_times, diagonal, transposed
+from reliability.reml.arrow import blocks_times, transposed
 from reliability.reml.crossproducts import Matrix
 from reliability.reml.design import PINNED, Design
 from reliability.reml.inverses import invert

@@ -47,7 +47,11 @@ class Evaluation:
     @cached_property
     def average(self) -> Floats:
         """y'P V_t P V_u P y."""
-        equations, design, unit = self.equations, self.equations.design, self.solution.unit_residuals
+        equations, design, unit = (
+            self.equations,
+            self.equations.design,
+            self.solution.unit_residuals,
+        )
         levels = self._level_residuals[..., None] * design.membership
         shrunk = equations.unit_shrinkage * unit
         sides = equations.matrix.times(levels)

@@ -58,8 +58,9 @@ def first_look(design: Design, scores: Scores) -> FirstLook:
         precise = ample | exact | ((residual < 1e-4) & (residual_df > 0))
         variances = np.where((ample | exact)[:, None], variances, estimates[:, :-1])
         residual = np.where(precise, residual, np.maximum(estimates[:, -1], least))
-    degenerate = (degenerate | np.isnan(variances).any(axis=1)) & (design.present is not None)
-    return FirstLook(np.nan_to_num(variances), residual, residual_df, exact, degenerate)
+    unknown = ~np.isfinite(variances)
+    degenerate = (degenerate | unknown.any(axis=1)) & (design.present is not None)
+    return FirstLook(np.where(unknown, 0, variances), residual, residual_df, exact, degenerate)
 
 
 def other_starts(design: Design, look: FirstLook) -> tuple[Floats, Integers]:
@@ -86,8 +87,8 @@ def _solve(design: Design, information: Floats, squares: Floats) -> Floats:
     if not information.size:
         return squares
     scale = np.maximum(diagonal(information), 1e-300) ** -0.5
-    scaled = np.nan_to_num(information * scale[..., None] * scale[:, None])
-    values, vectors = np.linalg.eigh(scaled)
+    scaled = information * scale[..., None] * scale[:, None]
+    values, vectors = np.linalg.eigh(np.where(np.isfinite(scaled), scaled, 0))
     singular = values[:, :1] < 1e-6
     if design.present is None and singular.any():
         tangled = [n for n, v in zip(design.names, vectors[0, :, 0], strict=False) if abs(v) > 0.01]
