@@ -1,6 +1,7 @@
 """Column widths for a printed page, with room for whatever font stands in for ours."""
 
 from collections.abc import Iterator
+from functools import cache
 from unicodedata import east_asian_width
 
 from reliability.document.columns import Cells
@@ -71,6 +72,7 @@ def _width(text: str) -> float:
     return FONT_SIZE * sum(map(_ems, text))
 
 
+@cache
 def _ems(letter: str) -> float:
     """About its width in Verdana and DejaVu Sans, the widest of the usual stand-ins."""
     if east_asian_width(letter) in "WF" or letter in "mMW%@":

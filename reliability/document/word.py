@@ -2,7 +2,9 @@
 
 import io
 import re
+from copy import deepcopy
 from datetime import UTC, datetime
+from functools import cache, partial
 from typing import Any
 
 import docx
@@ -12,7 +14,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, Mm, Pt, RGBColor
-from docx.table import Table
+from docx.table import Table, _Cell
 from docx.text.paragraph import Paragraph
 
 from reliability.document.blocks import Document
@@ -50,12 +52,12 @@ _PASSAGES = {
 def as_word(document: Document, full: bool = False) -> bytes:
     file = _blank(_legal(document.title))
     for line in document.subtitle:
-        file.add_paragraph(_legal(line), "Design")
+        _add_paragraph(file, "Design", line)
     for part in paper(document, full, _MOST_ROWS):
         match part:
             case Passage():
                 for text in part.texts:
-                    file.add_paragraph(_legal(text), _PASSAGES[part.style])
+                    _add_paragraph(file, _PASSAGES[part.style], text)
             case Grid():
                 _add_table(file, part)
             case Picture():
@@ -83,7 +85,7 @@ def _blank(title: str) -> WordFile:
     footer = section.footer.paragraphs[0]
     footer.text = f"{FOOTER}. Page "
     footer._p.append(_element("fldSimple", instr="PAGE"))
-    file.add_heading(title, 0)
+    _add_paragraph(file, "Title", title)
     return file
 
 
@@ -103,8 +105,19 @@ def _set_styles(styles: Any) -> None:
     hanging.left_indent, hanging.first_line_indent = Pt(14), Pt(-14)
 
 
+def _add_paragraph(file: WordFile, style: str, text: str = "") -> Paragraph:
+    paragraph = file.add_paragraph(_legal(text))
+    _set_style(paragraph, style)
+    return paragraph
+
+
+def _set_style(paragraph: Paragraph, name: str) -> None:
+    """By its ID: given its name, python-docx would search all the styles each time."""
+    paragraph._p.style = None if name == "Normal" else name.replace(" ", "")
+
+
 def _add_caption(file: WordFile, number: str, caption: str) -> Paragraph:
-    paragraph = file.add_paragraph(style="Caption")
+    paragraph = _add_paragraph(file, "Caption")
     paragraph.add_run(f"{number}. ").bold = True
     paragraph.add_run(_legal(caption))
     return paragraph
@@ -126,12 +139,12 @@ def _add_table(file: WordFile, grid: Grid) -> None:
         caption = grid.caption + " (continued)" * bool(index)
         _add_caption(file, grid.number, caption).paragraph_format.keep_with_next = True
         table = _empty_table(file, widths)
-        _fill(table, columns, grid.marks, file.styles["Table Text"].style_id)
+        _fill(table, columns, grid.marks)
     above = [cell.paragraphs[0] for cell in table.rows[-1].cells]
     for mark, text in grid.footnotes:
         for paragraph in above:
             paragraph.paragraph_format.keep_with_next = True
-        above = [file.add_paragraph(style="Table Note")]
+        above = [_add_paragraph(file, "Table Note")]
         if mark:
             above[0].add_run(f"{mark} ").font.superscript = True
         above[0].add_run(_legal(text))
@@ -148,25 +161,21 @@ def _empty_table(file: WordFile, widths: list[float]) -> Table:
     return table
 
 
-def _fill(table: Table, columns: list[Cells], marks: list[str], style: str) -> None:
-    def add_row(texts: list[str], heading: bool, together: bool) -> list[Any]:
-        row = table.add_row()
-        for flag in ("cantSplit", "tblHeader")[: 1 + heading]:
-            row._tr.get_or_add_trPr().append(_element(flag))
-        cells = list(row.cells)
-        for cell, text, column in zip(cells, texts, columns, strict=True):
-            paragraph = cell.paragraphs[0]
-            paragraph._p.style = style  # by name, each cell would search all the styles
-            paragraph.add_run(_legal(text)).bold = heading or None
-            paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if column.numeric else None
-            paragraph.paragraph_format.keep_with_next = together or None
-        return cells
+def _fill(table: Table, columns: list[Cells], marks: list[str]) -> None:
+    blank = cache(partial(_blank_row, table, columns))
+
+    def add_row(texts: list[str], heading: bool, together: bool) -> list[_Cell]:
+        """Copying a row is several times as fast as formatting its cells."""
+        table._tbl.append(row := deepcopy(blank(heading, together)))
+        for run, text in zip(list(row.iter(qn("w:r"))), texts, strict=True):
+            run.text = _legal(text)
+        return [_Cell(cell, table) for cell in row.tc_lst]
 
     if runs := spanners(columns):
         _span(add_row([""] * len(columns), True, True), runs)
     for cell in add_row([column.heading for column in columns], True, True):
         _rule(cell, ["bottom"] if runs else ["top", "bottom"])
-        cell._tc.tcPr.append(_element("vAlign", val="bottom"))
+        cell._tc.get_or_add_tcPr().append(_element("vAlign", val="bottom"))
     for row, mark in enumerate(marks):
         texts = [typeset(c.texts[row]) if c.numeric else c.texts[row] for c in columns]
         cells = add_row(texts, False, row + 1 < len(marks) <= ROWS_A_PAGE)
@@ -174,6 +183,20 @@ def _fill(table: Table, columns: list[Cells], marks: list[str], style: str) -> N
             cells[0].paragraphs[0].add_run(mark).font.superscript = True
     for cell in cells:
         _rule(cell, ["bottom"])
+
+
+def _blank_row(table: Table, columns: list[Cells], heading: bool, together: bool) -> Any:
+    row = table.add_row()
+    for flag in ("cantSplit", "tblHeader")[: 1 + heading]:
+        row._tr.get_or_add_trPr().append(_element(flag))
+    for cell, column in zip(row.cells, columns, strict=True):
+        paragraph = cell.paragraphs[0]
+        _set_style(paragraph, "Table Text")
+        paragraph.add_run().bold = heading or None
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if column.numeric else None
+        paragraph.paragraph_format.keep_with_next = together or None
+    table._tbl.remove(row._tr)
+    return row._tr
 
 
 def _span(cells: list[Any], runs: list[tuple[str, int]]) -> None:
