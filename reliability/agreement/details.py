@@ -62,7 +62,9 @@ class Pairs:
 
     @cached_property
     def fewest_shared(self) -> int:
-        return min((len(subjects) for _, _, subjects, _ in self._shared()), default=0)
+        rated = (self._codes >= 0).astype(np.float32)
+        shared = np.triu(rated @ rated.T, 1)
+        return int(min(shared[shared > 1], default=0))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -85,14 +87,22 @@ class Pairs:
             return *plain, sample.value, math.nan, math.nan
         return *plain, sample.value, *sample.limits(tail_of(panel.level))
 
-    def _shared(self) -> Iterator[tuple[int, int, Integers, Integers]]:
-        """Two raters, the subjects that they share, and a row of codes for each rater."""
+    @cached_property
+    def _codes(self) -> np.ndarray:
+        """Raters by subjects, with -1 for gaps."""
         tally = self.panel.tally
         table = np.full((self.raters.size, tally.subjects.size), -1, dtype=np.int16)
         table[self.raters.codes, tally.subjects.codes] = tally.codes
+        return table
+
+    def _shared(self) -> Iterator[tuple[int, int, Integers, Integers]]:
+        """Two raters, the subjects that they share, and a row of codes for each rater."""
+        table = self._codes
         rated = [np.flatnonzero(row >= 0) for row in table]
         for first, second in combinations(range(self.raters.size), 2):
-            subjects = rated[first][table[second, rated[first]] >= 0]
+            subjects = rated[first].compress(table[second].take(rated[first]) >= 0)
             if len(subjects) > 1:
-                codes = np.array([table[first, subjects], table[second, subjects]], dtype=np.intp)
+                codes = np.array(
+                    [table[rater].take(subjects) for rater in (first, second)], np.intp
+                )
                 yield first, second, subjects, codes

@@ -43,6 +43,11 @@ class Distances:
         if self.metric == "quadratic":
             squares = (self.positions - shares @ self.positions) ** 2
             return squares + shares @ squares
+        if self.metric == "linear":  # each step is crossed by the ratings that lie beyond it
+            steps, lower, higher = np.diff(self.positions), shares[:-1], shares[:0:-1]
+            down = np.cumsum(steps * np.cumsum(lower))
+            up = np.cumsum(steps[::-1] * np.cumsum(higher))[::-1]
+            return np.append(0, down) + np.append(up, 0)
         codes = np.arange(len(shares))
         blocks = np.array_split(codes, 1 + len(codes) ** 2 // _BLOCK_CELLS)
         return np.concatenate([self.between(block[:, None], codes) @ shares for block in blocks])

@@ -61,7 +61,7 @@ class Disagreement:
             _crossing(margin, self.ratio, critical, end, step, tolerance=1e-10)
             for end, step in ((max(1 - self.floor, self.ratio), wald), (0.0, -wald))
         )
-        return 1 - low, 1 - high
+        return float(1 - low), float(1 - high)
 
     def score(self, coefficient: float) -> float:
         """The root of the chi-square against that value, positive if the estimate is above it."""

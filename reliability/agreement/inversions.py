@@ -5,17 +5,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from reliability.arrays import Floats, Integers
+from reliability.codes import Grouping
 
 
-def discordant(u: Floats | Integers, v: Floats | Integers) -> Integers:
-    """For each point, the number of others that are higher on one of u and v and lower on one."""
-    points = np.lexsort((v, u))
-    order = np.argsort(v[points], kind="stable")
-    before = np.zeros(len(u), dtype=np.intp)
+def kendall_scores(u: Floats | Integers, v: Floats | Integers) -> Floats:
+    """For each point, the number of others that it is concordant with, less the discordant."""
+    n, first, second = len(u), _levels(u), _levels(v)
+    both = first.cross(second)
+    tied = first.counts[first.codes] + second.counts[second.codes] - both.counts[both.codes]
+    points = np.argsort(both.codes)
+    order = np.argsort(second.codes[points] * n + np.arange(n))  # ties keep their order
+    before = np.zeros(n)
     for later, _, _, counts in inversions(order):
         before[later] += counts
     # Its inversions with later entries follow from those with earlier ones and how far it moved.
-    return (2 * before + np.arange(len(u)) - places(order))[places(points)]
+    discordant = (2 * before + np.arange(n) - places(order))[places(points)]
+    return n - tied - 2 * discordant
+
+
+def _levels(values: Floats | Integers) -> Grouping:
+    levels, codes = np.unique(values, return_inverse=True)
+    return Grouping(codes, len(levels))
 
 
 def places(order: Integers) -> Integers:

@@ -10,7 +10,7 @@ import numpy as np
 
 from reliability.agreement.distances import Distances
 from reliability.agreement.interval import Disagreement
-from reliability.agreement.inversions import discordant
+from reliability.agreement.inversions import kendall_scores
 from reliability.agreement.sampling import Sample
 from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping
@@ -51,10 +51,8 @@ def kendall_tau(pairs: Integers) -> Disagreement:
     n = len(pairs)
     first, second = (Grouping.of(column) for column in pairs.T)
     untied = [n - rater.counts[rater.codes] for rater in (first, second)]
-    both = first.cross(second)
-    comparable = untied[0] + untied[1] - n + both.counts[both.codes]
     scale = np.sqrt(untied[0].mean() * untied[1].mean())
-    score = (comparable - 2 * discordant(first.codes, second.codes)) / scale
+    score = kendall_scores(first.codes, second.codes) / scale
     chance = untied[0] / untied[0].mean() + untied[1] / untied[1].mean() - 1
     # A subject that moves by a step breaks or makes ties with about this share of the others.
     step = 2 * max(first.counts.max(), 2) / scale

@@ -138,9 +138,10 @@ def _table(columns: Sequence[Column]) -> pd.DataFrame:
 
 def _varying(columns: Sequence[Column], units: Sequence[Column]) -> list[Column]:
     """Those that differ between a subject's rows, as age does not, and do not number the rows."""
-    keys = [unit.values for unit in units]
-    varying = [c for c in columns if c.values.groupby(keys).nunique().max() > 1]
-    return [column for column in varying if not _counts_rows(column)]
+    if not columns:
+        return []
+    most = _table(columns).groupby([unit.values for unit in units]).nunique().max()
+    return [column for column in columns if most[column.name] > 1 and not _counts_rows(column)]
 
 
 def _finest(columns: Sequence[Column]) -> list[Column]:

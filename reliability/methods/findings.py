@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.agreement.findings import estimates_table
+from reliability.arrays import Floats
 from reliability.intervals.estimate import Estimate
 from reliability.methods import acceptance
 from reliability.methods.by_size import SizeLines
@@ -61,7 +62,7 @@ class Findings(Paired):
     @property
     def by_size(self) -> pd.DataFrame:
         """The bias, limits and SD at the smallest average, the quartiles and the largest."""
-        sizes = np.unique(np.quantile(self.points["average"], np.linspace(0, 1, 5)))
+        sizes = np.unique(np.quantile(self.coordinates[0], np.linspace(0, 1, 5)))
         if self.lines:
             return self.lines.at(sizes)
         estimates = {"bias": self.bias, "lower": self.lower, "upper": self.upper, "sd": self.sd}
@@ -85,14 +86,18 @@ class Findings(Paired):
         return named_rows(self.within, "method", ["sd", "low", "high"])
 
     @property
+    def coordinates(self) -> tuple[Floats, Floats]:
+        """The `points` without their labels."""
+        average, difference = self.pairs.mean(axis=1), self.pairs @ [1, -1]
+        if self.is_ratio:
+            with np.errstate(over="ignore"):
+                return np.exp(average), np.exp(difference)
+        return average, 100 * difference / average if self.is_percent else difference
+
+    @property
     def points(self) -> pd.DataFrame:
         """The average and the difference (or geometric mean and ratio) that the plot shows."""
         labels = np.array(self.ratings.factors["subject"].labels, dtype=object)
-        average, difference = self.pairs.mean(axis=1), self.pairs @ [1, -1]
-        columns = {"average": average, "difference": difference}
-        if self.is_percent:
-            columns = {"average": average, "percent": 100 * difference / average}
-        if self.is_ratio:
-            with np.errstate(over="ignore"):
-                columns = {"average": np.exp(average), "ratio": np.exp(difference)}
-        return pd.DataFrame(columns, index=pd.Index(labels[self.subjects.codes], name="subject"))
+        name = "ratio" if self.is_ratio else "percent" if self.is_percent else "difference"
+        index = pd.Index(labels[self.subjects.codes], name="subject")
+        return pd.DataFrame(np.column_stack(self.coordinates), index, ["average", name])

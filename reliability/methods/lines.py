@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import kolmogorov, ndtri
 
+from reliability.agreement.inversions import kendall_scores
 from reliability.arrays import Floats
 from reliability.codes import Grouping
 from reliability.methods.jackknife import Moments, standard_error, t_interval, t_quantile
 from reliability.methods.limits import Figures
-from reliability.methods.slopes import Slopes, kendall_scores
+from reliability.methods.slopes import Slopes
 
 _ROUNDING = 1e-13  # of the numbers' size: 0.1 + 0.2 and 0.3 are a tie
 

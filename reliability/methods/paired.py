@@ -178,7 +178,7 @@ def _percent_per_unit(paired: Paired) -> Floats:
 
 
 def _following_size(result: BlandAltman, interval: str) -> BlandAltman:
-    averages, apart = result.points.to_numpy().T
+    averages, apart = result.coordinates
     if result.design != "single":
         raise RatingsError(
             Message(

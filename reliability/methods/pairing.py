@@ -10,6 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy.special import fdtrc
 
 from reliability.agreement import loading
+from reliability.agreement.ranks import mid_ranks
 from reliability.arrays import Floats
 from reliability.codes import Grouping
 from reliability.data.arguments import Data
@@ -118,6 +119,10 @@ def _measured_by_both(ratings: Ratings, role: str) -> Ratings:
 
 def _unnamed_repeats(others: pd.DataFrame, pairs: Floats) -> list[Message]:
     """With no subject named, a column whose labels recur on like rows may be the subject."""
+    if others.empty:
+        return []
+    sizes_and_gaps = (pairs @ sides for sides in ([1, 1], [1, -1]))
+    places = np.column_stack([np.unique(v, return_inverse=True)[1] for v in sizes_and_gaps])
     candidates = []
     for name, column in others.items():
         if column.dtype.kind == "f" and (column.dropna() % 1).any():
@@ -129,7 +134,7 @@ def _unnamed_repeats(others: pd.DataFrame, pairs: Floats) -> list[Message]:
         known = codes >= 0
         if _FEWEST_LABELS <= len(labels) < known.sum():
             groups = Grouping(codes[known], len(labels))
-            if any(_are_alike(pairs[known] @ sides, groups) for sides in ([1, 1], [1, -1])):
+            if any(_are_alike(ranks, groups) for ranks in mid_ranks(places[known]).T):
                 candidates.append((groups.size, str(name)))
     if not candidates:
         return []
@@ -148,16 +153,16 @@ def _unnamed_repeats(others: pd.DataFrame, pairs: Floats) -> list[Message]:
     ]
 
 
-def _are_alike(values: Floats, groups: Grouping) -> bool:
+def _are_alike(ranks: Floats, groups: Grouping) -> bool:
     """By the F test on ranks.
 
     A steady trend, such as age or height would give, counts only if each label's rows are adjacent.
     """
-    ranks, order = pd.Series(values).rank().to_numpy(), groups.codes - groups.codes.mean()
+    order = groups.codes - groups.codes.mean()
     within = np.sum(groups.centred(ranks) ** 2)
     is_scattered = int(np.count_nonzero(np.diff(groups.codes)) >= groups.size)
     trend = is_scattered * (ranks @ order) ** 2 / (order @ order)
     between = max(ranks.var() * len(ranks) - within - trend, 0)
-    df = groups.size - 1 - is_scattered, len(values) - groups.size
+    df = groups.size - 1 - is_scattered, len(ranks) - groups.size
     with np.errstate(divide="ignore", invalid="ignore"):
         return bool(fdtrc(*df, between / df[0] / (within / df[1])) < _ALIKE_P)

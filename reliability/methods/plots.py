@@ -75,7 +75,7 @@ def _draw(result: Findings, quantity: Quantity, ax: "Axes") -> None:
 
 
 def _draw_points(result: Findings, ax: "Axes", unit: float = 1) -> None:
-    scatter(ax, result.points.to_numpy() / [unit, 1 if result.is_ratio else unit])
+    scatter(ax, np.column_stack(result.coordinates) / [unit, 1 if result.is_ratio else unit])
     ax.axhline(1 if result.is_ratio else 0, color=GREY, linewidth=0.8, linestyle=":")
 
 
@@ -103,7 +103,7 @@ def _level_lines(result: Findings, ax: "Axes", unit: float = 1) -> list[tuple[st
 
 def _sloping_lines(result: Findings, ax: "Axes") -> Iterator[tuple[float, str]]:
     assert result.lines is not None
-    averages = result.points["average"]
+    averages = result.coordinates[0]
     sizes = np.linspace(averages.min(), averages.max(), 50)
     rows = result.lines.at(sizes)
     for key, name, colour, style in _styles(result):

@@ -30,7 +30,7 @@ class BlandAltman(Result, Findings):
     @property
     def _gaps(self) -> Floats:
         """The differences, on the scale on which they are taken to scatter evenly."""
-        gaps = self.points["percent"].to_numpy() if self.is_percent else self.pairs @ [1, -1]
+        gaps = self.coordinates[1] if self.is_percent else self.pairs @ [1, -1]
         if not self.lines:
             return gaps
         bias, sd = self.lines.at(self.pairs.mean(axis=1))[["bias", "sd"]].to_numpy().T

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reliability.agreement.inversions import discordant, inversions, places
+from reliability.agreement.inversions import inversions, places
 from reliability.arrays import Floats, Integers
 
-_FEWEST_LISTED = 20_000
+_FEWEST_LISTED = 6_000
 _SAME_SLOPE = 1e-11  # relative; slopes this close are one tie
 
 
@@ -25,45 +25,56 @@ class _Cut:
     below: int  # the number of smaller slopes
 
 
+@dataclass(frozen=True)
+class _Span:
+    """The pairs between two cuts, or a sample if there are too many, sorted by slope."""
+
+    low: _Cut
+    high: _Cut
+    pairs: Integers
+    slopes: Floats
+
+    @property
+    def ranks(self) -> range:
+        return range(self.low.below, self.high.below)
+
+    def place(self, rank: int) -> int:
+        return (rank - self.low.below) * len(self.slopes) // len(self.ranks)
+
+
 class Slopes:
     """Of v on u. Two points with the same u have no slope."""
 
     def __init__(self, u: Floats, v: Floats) -> None:
         self._points = np.lexsort((v, u))
         self._u, self._v = (z[self._points] - np.median(z) for z in (u, v))
-        self._budget = max(2 * len(u), _FEWEST_LISTED)
+        # A sample of m narrows a range to 3 / sqrt(m) of it, so two of 2 n leave 2.25 n slopes.
+        self._most_listed = max(3 * len(u), _FEWEST_LISTED)
         self._rng = np.random.default_rng(0)
-        self._listed: dict[range, Integers] = {}
         ties = np.unique(u, return_counts=True)[1]
         self.size = (len(u) ** 2 - int(ties @ ties)) // 2
-        self._ends = (
-            _Cut(-math.inf, np.arange(len(u)), 0),
-            _Cut(math.inf, np.argsort(-self._u, kind="stable"), self.size),
-        )
-        self._first_sample = self._between(*self._ends)
+        lowest = _Cut(-math.inf, np.arange(len(u)), 0)
+        highest = _Cut(math.inf, np.argsort(-self._u, kind="stable"), self.size)
+        self._spans = [self._between(lowest, highest)]
 
     def pair(self, rank: int) -> Integers:
         """The two points whose slope has `rank` others before it."""
-        for ranks, pairs in self._listed.items():
-            if rank in ranks:
-                return self._points[pairs[rank - ranks.start]]
-        (low, high), (pairs, slopes) = self._ends, self._first_sample
-        while high.below - low.below > self._budget:
-            place = (rank - low.below) * len(slopes) // (high.below - low.below)
-            cuts = [t for t in self._bracket(slopes, place) if low.slope < t < high.slope]
+        # A limit's rank is near the median's, so what was found for one serves the others.
+        span = min((s for s in self._spans if rank in s.ranks), key=lambda s: len(s.ranks))
+        while len(span.slopes) < len(span.ranks):
+            low, high = span.low, span.high
+            bracket = self._bracket(span.slopes, span.place(rank))
+            cuts = [slope for slope in bracket if low.slope < slope < high.slope]
             if not cuts:  # all that is left is one tie
-                self._listed[range(low.below, high.below)] = np.broadcast_to(
-                    pairs[place], (high.below - low.below, 2)
-                )
-                return self._points[pairs[place]]
+                break
             for cut in map(self._cut, cuts):
                 if cut.below > rank:
                     high = cut
                     break
                 low = cut
-            pairs, slopes = self._between(low, high)
-        self._listed[range(low.below, high.below)] = pairs
-        return self._points[pairs[rank - low.below]]
+            span = self._between(low, high)
+            self._spans.append(span)
+        return self._points[span.pairs[span.place(rank)]]
 
     def _bracket(self, sample: Floats, place: int) -> tuple[float, float]:
         """Three SEs either side of the place or, if ties fill that range, the place's own tie."""
@@ -78,30 +89,22 @@ class Slopes:
         order = np.argsort(self._v - slope * self._u, kind="stable")
         return _Cut(slope, order, sum(int(counts.sum()) for *_, counts in inversions(order)))
 
-    def _between(self, low: _Cut, high: _Cut) -> tuple[Integers, Floats]:
-        """The pairs between two cuts, or a sample if there are too many, sorted by slope."""
+    def _between(self, low: _Cut, high: _Cut) -> _Span:
         size = high.below - low.below
-        drawn = (
-            np.sort(self._rng.integers(size, size=self._budget)) if size > self._budget else None
-        )
+        if size > self._most_listed:
+            drawn = np.sort(self._rng.integers(size, size=2 * self._most_listed // 3))
+        else:
+            drawn = np.arange(size)
         batches, passed = [np.empty((0, 2), int)], 0
         for later, earlier, starts, counts in inversions(places(low.order)[high.order]):
-            ends = np.cumsum(counts)
-            total = int(counts.sum())
-            if drawn is None:
-                wanted = np.arange(total)
-            else:
-                wanted = drawn[slice(*np.searchsorted(drawn, [passed, passed + total]))] - passed
+            ends = passed + np.cumsum(counts)
+            wanted = drawn[slice(*np.searchsorted(drawn, [passed, ends[-1]]))]
             run = np.searchsorted(ends, wanted, side="right")
-            batches.append(np.c_[later[run], earlier[starts[run] + wanted - (ends - counts)[run]]])
-            passed += total
+            partners = earlier[starts[run] + wanted - ends[run] + counts[run]]
+            batches.append(np.column_stack([later[run], partners]))
+            passed = ends[-1]
         pairs = low.order[np.concatenate(batches)]
         first, second = pairs.T
         slopes = (self._v[second] - self._v[first]) / (self._u[second] - self._u[first])
         order = np.argsort(slopes)
-        return pairs[order], slopes[order]
-
-
-def kendall_scores(u: Floats, v: Floats) -> Floats:
-    """For each point, the number of others that it is concordant with, less the discordant."""
-    return (discordant(u, -v) - discordant(u, v)).astype(float)
+        return _Span(low, high, pairs[order], slopes[order])

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import reliability as rel
+from reliability.agreement.inversions import kendall_scores
 from reliability.methods import against_reference, slopes
 from tests.outputs import check_outputs
 from tests.studies import LONG, factorial, long, table
@@ -50,7 +51,7 @@ def test_selected_slopes_are_those_of_a_full_sort(seed, n, digits):
         a, b = found.pair(rank)
         assert (v[a] - v[b]) / (u[a] - u[b]) == pytest.approx(expected[rank], rel=1e-9, abs=1e-12)
     signs = np.sign(u[:, None] - u) * np.sign(v[:, None] - v)
-    assert slopes.kendall_scores(u, v).tolist() == signs.sum(axis=1).tolist()
+    assert kendall_scores(u, v).tolist() == signs.sum(axis=1).tolist()
 
 
 def test_deming_widens_its_interval_when_one_subject_sways_the_line():
