@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from reliability.errors import RatingsError
 from reliability.messages import Message
 
 _FUNCTIONS = {"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
+_ROW_BY_ROW = {"C", "Q", "I", "Treatment", "log", "exp", "sqrt", "abs"}
 # patsy would mistake a variable called Intercept for its own.
 _QUOTED_INTERCEPT = "Q('Intercept')"
 _HIGHEST_DEGREE = 19  # beyond it SciPy's splines crash Python
@@ -70,6 +72,15 @@ class Formula:
             if parts and all(name in columns for name, _ in parts):
                 plain[term.name()] = [(columns[name], wrapped) for name, wrapped in parts]
         return cls(text, columns, frozenset(categorical), plain)
+
+    @cached_property
+    def row_by_row(self) -> bool:
+        """Whether a row's values surely depend on no other row, as a spline's do."""
+        codes = (factor.code for term in _terms(self.text) for factor in term.factors)
+        nodes = [node for code in codes for node in ast.walk(_syntax(code))]
+        calls = {ast.unparse(n.func).removeprefix("np.") for n in nodes if isinstance(n, ast.Call)}
+        indexed = any(isinstance(node, ast.Subscript | ast.MatMult) for node in nodes)
+        return calls <= _ROW_BY_ROW and not indexed
 
     def size(
         self, data: pd.DataFrame, require_columns: Callable[[int], None]

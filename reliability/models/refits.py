@@ -1,6 +1,7 @@
 """A model fitted again without some subjects or clusters."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +11,8 @@ from reliability.data.structure import describe
 from reliability.errors import RatingsError
 from reliability.intervals.components import Refit
 from reliability.models.fitted import Fitted
-from reliability.models.gaps import by_pattern, keep_design, varies
+from reliability.models.gaps import fit_together, varies, without_gaps
 from reliability.models.specification import Models, Specification
-
-# From this many different sets of units on, one batch with gaps is quicker than a fit for each.
-_WORTH_A_BATCH = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,34 +30,29 @@ class Refitter:
         for row, levels in enumerate(units):
             dropped[row, levels] = True
         scores[dropped[:, term.codes]] = np.nan
-        return [
-            Refit(
-                np.where(usable, outcomes[rows], -1), [units[row] for row in rows], fit.components
-            )
-            for rows, usable, fit in self._fits(scores)
-            if fit.merged == self.whole.merged
-        ]
+        refits = []
 
-    def _fits(self, scores: Floats) -> Iterator[tuple[Integers, np.ndarray, Fitted]]:
-        models, waiting = self.models, varies(scores)
-        if len(by_pattern(scores)) >= _WORTH_A_BATCH:
-            rows = np.flatnonzero(keep_design(models.ratings, models.structure, scores))
-            if len(rows) > 1:
-                together = models.fit(self.model, scores[rows])
-                waiting[rows] = ~together.fit.converged
-                yield rows, together.fit.converged, together
-        left = np.flatnonzero(waiting)
-        for alike in by_pattern(scores[left]):
-            if (fit := self._alike(scores[left[alike]])) is not None:
-                yield left[alike], fit.fit.converged, fit
+        def keep(rows: Integers, fitted: Fitted) -> Integers:
+            """A refit gives no profile limits, so it serves even if its design is irregular."""
+            converged = fitted.fit.converged
+            if fitted.merged == self.whole.merged:
+                theirs = np.where(converged, outcomes[rows], -1)
+                refits.append(Refit(theirs, [units[row] for row in rows], fitted.components))
+            return rows[converged]
 
-    def _alike(self, scores: Floats) -> Fitted | None:
-        kept = np.flatnonzero(~np.isnan(scores[0]))
-        ratings = self.models.ratings.take(kept)
-        try:
+        def together(rows: Integers) -> Iterator[Integers]:
+            yield keep(rows, self.models.fit(self.model, scores[rows]))
+
+        for rows in fit_together(self.models.ratings, scores, together):
+            varying = rows[varies(scores[rows])]
+            if len(varying) and (fitted := self._alone(scores[varying])):
+                keep(varying, fitted)
+        return refits
+
+    def _alone(self, scores: Floats) -> Fitted | None:
+        ratings, scores = without_gaps(self.models.ratings, scores)
+        with suppress(RatingsError):
             structure = describe(ratings)
             if structure.facets == self.models.structure.facets:
-                return Models(ratings, structure).fit(self.model, scores[:, kept])
-        except RatingsError:
-            pass
+                return Models(ratings, structure).fit(self.model, scores)
         return None

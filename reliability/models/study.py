@@ -26,7 +26,6 @@ from reliability.reml.surface import is_irregular
 
 # So few raters say almost nothing about other raters, so the headline is about these.
 FEW_RATERS = 3
-_WORTHWHILE_BATCH = 21
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +96,7 @@ class BaseStudy(ABC):
 class Study(BaseStudy):
     """`scores` has a row an outcome, and a column for each of `ratings`.
 
-    Outcomes that pass `gaps.keep_design` may have gaps of their own, as NaN.
+    Outcomes that `gaps.fit_together` chose may have gaps of their own, as NaN.
     """
 
     # Each fit, or the reason that there is none.
@@ -167,16 +166,6 @@ class Study(BaseStudy):
         """Roughly the memory that each outcome of a batch needs."""
         design = Design(len(self.ratings), self.models.identified.terms, self.ratings.fixed.matrix)
         return design.numbers_per_outcome
-
-    def in_batches(self, most_numbers: int) -> Iterator[tuple[slice, "Study"]]:
-        """The same study, a few outcomes at a time."""
-        count = len(self.scores)
-        room = 1 if count == 1 else most_numbers / self.numbers_per_outcome
-        # Large designs may overdraw, since small batches spend most of their time in setting up.
-        size = max(1, int(room), min(int(4 * room), _WORTHWHILE_BATCH))
-        for start in range(0, count, size):
-            rows = slice(start, start + size)
-            yield rows, Study(self.ratings, self.scores[rows], self.settings)
 
     def _fitted(self, model: Specification) -> Fitted:
         if model not in self._fits:

@@ -22,16 +22,9 @@ from reliability.messages import Message, Text, as_attrs, require_choice
 from reliability.models.settings import Settings
 from reliability.models.study import Study
 from reliability.options import ADJUSTMENT, DESIGN, READING, TABLE
-from reliability.outcomes.batches import (
-    FIGURES,
-    OK,
-    Headlines,
-    Reader,
-    chunked,
-    read_headlines,
-    split,
-)
+from reliability.outcomes.batches import Piece, chunked
 from reliability.outcomes.document import ManyResult as ManyResult
+from reliability.outcomes.headlines import FIGURES, OK, Headlines, Reader, read_headlines
 from reliability.outcomes.prose import ADJUSTMENTS
 from reliability.outcomes.wording import About, flags_text, table_notes
 from reliability.outcomes.workers import Workers, analyse_all, require_workers
@@ -183,14 +176,14 @@ def run(outcomes: Outcomes, settings: Settings, workers: Workers, read: Reader) 
     pieces = (
         piece
         for level, table, scores in outcomes.by_group(portable=True)
-        for piece in split(table, scores, first_rows + level)
+        for piece in Piece(table, scores, first_rows + level).split()
     )
     headlines = Headlines.blank(len(first_rows) * n_groups)
     returned = np.zeros(len(headlines.statuses), dtype=bool)
     # disable=None shows the bar only in a terminal.
     with tqdm(total=len(returned), unit=" ICCs", delay=1, leave=False, disable=None) as bar:
         for part in analyse_all(chunked(pieces, settings, read), workers):
-            headlines.put(part.rows, part.headlines)
+            headlines[part.rows] = part.headlines
             bar.update(np.count_nonzero(~returned[part.rows]))
             returned[part.rows] = True
     if not returned.all():
@@ -216,8 +209,12 @@ def _tabulate(outcomes: Outcomes, headlines: Headlines, adjust: str, nouns: Noun
     table.insert(4, "form", [design.form.name if design else "" for design in headlines.designs])
     adjusted = adjusted_p(np.where(headlines.statuses == OK, table["p"], np.nan), adjust)
     table.insert(list(table.columns).index("p") + 1, "p_adjusted", adjusted)
-    table["method"] = [method_name(steps) if steps else "" for steps in headlines.steps]
-    table["flags"] = [flags_text(flags, nouns) if flags else "" for flags in headlines.flags]
+    methods = {steps: method_name(steps) if steps else "" for steps in set(headlines.steps)}
+    table["method"] = [methods[steps] for steps in headlines.steps]
+    table["flags"] = [
+        flags_text(flags, factors, nouns) if flags else ""
+        for flags, factors in zip(headlines.flags, headlines.factors, strict=True)
+    ]
     return table.astype({"subjects": "Int64", "ratings": "Int64"})
 
 

@@ -1,19 +1,21 @@
 """The words in and about a table of many ICCs."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Self
 
 import pandas as pd
 
-from reliability.data.labels import plain
+from reliability.arrays import Booleans
+from reliability.data.labels import Factor, plain
 from reliability.data.ratings import Ratings
 from reliability.data.structure import sampled_unit
 from reliability.document.columns import label
 from reliability.document.numbers import coefficient, percent
 from reliability.messages import Message, Text
-from reliability.outcomes.batches import (
+from reliability.outcomes.headlines import (
     CONSTANT,
     EMPTY,
     OK,
@@ -85,18 +87,19 @@ class About:
             subjects=nouns.many("subject"),
             sampled=nouns.many(sampled_unit(ratings.factors)),
             fixed=model.fixed_words(designs[0].structure, nouns),
-            steps=dict(Counter(step for steps in headlines.steps for step in steps or ())),
+            steps=dict(Counter(chain.from_iterable(filter(None, headlines.steps)))),
         )
 
 
-def row_names(index: pd.Index) -> list[str]:
+def row_names(index: pd.Index, chosen: Booleans | None = None) -> list[str]:
     """'volume'; with groups 'volume (site A)', or 'site A' if there is no other outcome."""
+    keys = index if chosen is None else index[chosen]
     if index.nlevels != 2:
-        return list(map(label, index))
-    groups = [group_name(index.names[1], group) for _, group in index]
+        return list(map(label, keys))
+    groups = [group_name(index.names[1], group) for _, group in keys]
     if not has_several_outcomes(index):
         return groups
-    return [f"{label(key[0])} ({group})" for key, group in zip(index, groups, strict=True)]
+    return [f"{label(key[0])} ({group})" for key, group in zip(keys, groups, strict=True)]
 
 
 def has_several_outcomes(index: pd.Index) -> bool:
@@ -126,11 +129,12 @@ def codes_note(codes: Collection[float]) -> Iterator[Message]:
         )
 
 
-def flags_text(flags: Flags, nouns: Nouns) -> str:
+def flags_text(flags: Flags, factors: Mapping[str, Factor], nouns: Nouns) -> str:
     sentences = [codes_sentence(flags.codes)] * bool(flags.codes)
     if sway := flags.sway:
+        labels = list(map(factors[sway.unit].label, sway.units))
         sentences.append(
-            f"Without {units_text(sway.unit, flags.labels, nouns)}, the ICC would be "
+            f"Without {units_text(sway.unit, labels, nouns)}, the ICC would be "
             f"{coefficient(sway.without)}."
         )
     elif flags.widened:
@@ -148,7 +152,7 @@ def table_notes(table: pd.DataFrame, codes: list[float]) -> Iterator[Text]:
     """`codes` are all the scores that look like codes for a missing value."""
 
     def some(chosen: pd.Series) -> str:
-        names = pd.Series(row_names(table.index))[chosen.to_numpy()]
+        names = row_names(table.index, chosen.to_numpy())
         return f"{len(names):,} of {rows_counted(table.index)}: {listed(names, most=5)}"
 
     if (failed := table["status"] != OK).any():

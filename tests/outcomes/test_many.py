@@ -92,7 +92,7 @@ def test_arrays_chunks_and_workers_give_the_same(monkeypatch):
     expected = rel.icc_many(cube)
     assert expected.loc[5, "low"] == pytest.approx(rel.icc(cube[5]).headline.low)
     pd.testing.assert_frame_equal(rel.icc_many(cube, workers=2), expected, rtol=1e-9)
-    monkeypatch.setattr(batches, "_NUMBERS_A_BATCH", 1500)
+    monkeypatch.setattr(batches, "NUMBERS_A_BATCH", 1500)
     with ThreadPoolExecutor(2) as pool:
         for workers in (pool.map, lambda call, chunks: [pool.submit(call, c) for c in chunks]):
             pd.testing.assert_frame_equal(rel.icc_many(cube, workers=workers), expected, atol=1e-7)

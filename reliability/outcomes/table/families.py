@@ -20,7 +20,7 @@ from reliability.models.families import read_scores, require_consistent
 from reliability.models.forms import Form
 from reliability.models.outline import Outline
 from reliability.models.settings import Settings
-from reliability.outcomes.batches import OK
+from reliability.outcomes.headlines import OK
 from reliability.outcomes.table.reading import Details, Entry, entries_of, forms_of, repeated
 from reliability.outcomes.table.rows import Row
 from reliability.words import listed

@@ -12,12 +12,13 @@ from reliability.errors import NotEstimableError, RatingsError
 from reliability.intraclass.measurement_error import from_sem
 from reliability.intraclass.raters import each_alone, repeats_form
 from reliability.messages import Message
+from reliability.models.batches import read_together
 from reliability.models.checks import Checks, Doubts
 from reliability.models.forms import ONE_WAY, Form
-from reliability.models.gaps import by_pattern, keep_design, varies
+from reliability.models.gaps import varies, without_gaps
 from reliability.models.oddities import two_valued
 from reliability.models.study import BaseStudy, Study
-from reliability.outcomes.batches import OK, Headlines, read_headlines
+from reliability.outcomes.headlines import OK, Headlines, read_headlines, routes
 
 KINDS = OVERALL, INTER, INTRA, RETEST = "icc", "inter_rater", "intra_rater", "test_retest"
 MOST_RATERS = 4  # whose own repeatability is given
@@ -72,7 +73,7 @@ def read_details(study: Study, unranked: Floats, *, several_raters: bool) -> Hea
             headlines.details[row] = Details(
                 headline[row],
                 {kind: theirs[row] for kind, theirs in entries.items()},
-                {level: theirs[row] for level, theirs in enumerate(by_rater) if row in theirs},
+                {level: theirs[row] for level, theirs in enumerate(by_rater) if theirs[row]},
                 doubts,
                 subjects[doubts.outliers] if doubts else subjects[:0],
             )
@@ -153,40 +154,30 @@ def _figures(
         errors = from_sem(variances.sd(form.ratio.error, method, tail), tail, mean=None, logs=logs)
         intervals |= {key: errors[name] for name, key in _ERRORS.items() if name in errors}
     columns = [np.array([i.value, i.low, i.high]).T.tolist() for i in intervals.values()]
-    routes = list(intervals.values())[:2]
+    taken = [routes(interval) for interval in list(intervals.values())[:2]]
     yes_no = two_valued(model.scores)
     for row, figures in enumerate(zip(*columns, strict=True)):
-        steps = dict.fromkeys(step for interval in routes for step in interval.steps_of(row))
+        steps = dict.fromkeys(step for by_row in taken for step in by_row[row])
         named = dict(zip(intervals, map(tuple, figures), strict=True))
         yield {"icc": named["icc"]} if yes_no[row] else named, tuple(steps)
 
 
-def _own_entries(alone: Study, typed: Floats) -> dict[int, Entry]:
-    """By outcome, from one rater's ratings. An outcome with too few repeats has none."""
-    entries: dict[int, Entry] = {}
+def _own_entries(alone: Study, typed: Floats) -> np.ndarray:
+    """By outcome, from one rater's ratings. An outcome with too few repeats has None."""
 
-    def read(rows: Integers, study: Study, typed: Floats) -> None:
-        with suppress(RatingsError):
-            form = repeats_form(study)
-            same = study.structure.facets if study.structure.replicated else ()
-            theirs = entries_of(study, typed, form, same)
-            sound = study.fitted(form.model, form.adjusted).fit.converged
-            if np.isnan(study.scores).any():
-                sound = ~study.misfits & [entry.n > 1 for entry in theirs]
-            entries.update((int(rows[i]), theirs[i]) for i in np.flatnonzero(sound))
+    def read(study: Study, rows: Integers) -> np.ndarray:
+        form = repeats_form(study)
+        same = study.structure.facets if study.structure.replicated else ()
+        theirs = np.fromiter(entries_of(study, typed[rows], form, same), dtype=object)
+        theirs[~study.fitted(form.model, form.adjusted).fit.converged] = None
+        return theirs
 
-    scores, varying = alone.scores, np.flatnonzero(varies(alone.scores))
-    if len(by_pattern(scores)) > 1:
-        # An outcome whose gaps leave no repeats divides by zero here, and then goes alone.
-        with suppress(RatingsError), np.errstate(all="ignore"):
-            suited = np.flatnonzero(keep_design(alone.ratings, alone.structure, scores))
-            if len(suited):
-                read(suited, Study(alone.ratings, scores[suited], alone.settings), typed[suited])
-    left = np.setdiff1d(varying, list(entries)).astype(np.intp)
-    for rows in (left[alike] for alike in by_pattern(scores[left])):
-        rated = np.flatnonzero(~np.isnan(scores[rows[0]]))
-        block = np.ix_(rows, rated)
-        read(rows, Study(alone.ratings.take(rated), scores[block], alone.settings), typed[block])
+    entries = np.full(len(typed), None)
+    for rows in read_together(alone, read, entries):
+        if len(varying := rows[varies(alone.scores[rows])]):
+            with suppress(RatingsError):
+                study = Study(*without_gaps(alone.ratings, alone.scores[varying]), alone.settings)
+                entries[varying] = read(study, varying)
     return entries
 
 

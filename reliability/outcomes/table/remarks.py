@@ -6,7 +6,7 @@ from reliability.document.columns import label
 from reliability.document.numbers import coefficient
 from reliability.intervals.components import OUTLIERS, ROBUST
 from reliability.messages import Message, Text
-from reliability.outcomes.batches import OK
+from reliability.outcomes.headlines import OK
 from reliability.outcomes.table.rows import Row
 from reliability.outcomes.table.view import View
 from reliability.outcomes.wording import STATUSES, codes_note, codes_sentence

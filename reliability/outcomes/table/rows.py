@@ -12,7 +12,7 @@ from reliability.data.outcomes import Outcomes
 from reliability.data.ratings import Ratings
 from reliability.messages import Text
 from reliability.models.outline import Outline
-from reliability.outcomes.batches import Flags, Headlines
+from reliability.outcomes.headlines import Flags, Headlines
 from reliability.outcomes.table.reading import KINDS, Details, Entry
 
 
