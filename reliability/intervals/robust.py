@@ -61,17 +61,17 @@ class Influence:
             df[name] = np.maximum(owner.sums(held) - sum(df[other] for other in coarser), 0)
             squares[name] = owner.sums(sums**2) * (df[name] > 0)
         inner = [strata.names.index(name) for name in squares]
-        shares = _shares(np.stack(list(squares.values()), axis=1))
+        shares = shares_of(np.stack(list(squares.values()), axis=1))
         expected = np.empty_like(shares)
-        expected[:, 0] = _shares(rated / variances)
+        expected[:, 0] = shares_of(rated / variances)
         within_df = np.stack(list(df.values()), axis=1)
-        expected[:, 1:] = _shares(within_df[:, 1:])
+        expected[:, 1:] = shares_of(within_df[:, 1:])
         # The shares of a stratum that is zero are rounding error.
         observed = strata.observed[:, inner]
         empty = observed <= 1e-15 * observed.max(axis=1, keepdims=True)
         empty |= shares.sum(axis=2) == 0
         shares[empty] = expected[empty]
-        skewness = _skewness(totals * np.sqrt(variances), rated)
+        skewness = skewness_of(totals * np.sqrt(variances), rated)
         return cls(strata, inner, shares, expected, np.where(empty[:, 0], 0, skewness), within_df)
 
     @cached_property
@@ -163,12 +163,12 @@ def mean_variances(effects: Effects, grouping: Grouping) -> Floats:
     return variances
 
 
-def _shares(parts: Floats) -> Floats:
+def shares_of(parts: Floats) -> Floats:
     total = parts.sum(axis=-1, keepdims=True)
     return np.divide(parts, total, out=np.zeros_like(parts), where=total > 0)
 
 
-def _skewness(values: Floats, rated: Booleans) -> Floats:
+def skewness_of(values: Floats, rated: Booleans) -> Floats:
     size = rated.sum(axis=1)
     centred = (values - (values.sum(axis=1) / size)[:, None]) * rated
     centred /= np.abs(centred).max(axis=1, keepdims=True) + 1e-300

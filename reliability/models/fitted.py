@@ -47,8 +47,13 @@ class Fitted:
         assert self.factor is not None
         return FixedTerms(self.effects, *self.factor)
 
-    @cached_property
+    @property
     def components(self) -> Components:
+        """Not kept: it refers to this fit, and such a cycle would hold a batch's memory."""
+        return Components(*self._estimates, self.merged, self)
+
+    @cached_property
+    def _estimates(self) -> tuple[Floats, Strata]:
         fit, design = self.fit, self.fit.design
         variances = fit.variances
         strata = Strata.from_information(
@@ -66,7 +71,7 @@ class Fitted:
             excess = spreads.observed - np.column_stack(list(strata.noise.values()))
             fixed = np.maximum(np.einsum("bts,bs->bt", np.linalg.inv(spreads.mixing), excess), 0)
             variances = np.hstack([fixed, variances])
-        return Components(variances, strata, self.merged, self)
+        return variances, strata
 
     @cached_property
     def outer(self) -> frozenset[str]:

@@ -125,10 +125,15 @@ class Study(BaseStudy):
 
     def components(self, form: Form) -> Components:
         self._require_comparable(form)
-        components = self.fitted(form.model, form.adjusted).components
+        fitted = self.fitted(form.model, form.adjusted)
+        components = self._components.setdefault(fitted, fitted.components)
         if form.model == ONE_WAY and self.structure.facets:
             return replace(components, two_way=partial(self._two_way, form.adjusted))
         return components
+
+    @cached_property
+    def _components(self) -> dict[Fitted, Components]:
+        return {}
 
     def fitted(self, kind: str, adjusted: bool = True) -> Fitted:
         """A fit that the default headline can do without fails as not estimable."""

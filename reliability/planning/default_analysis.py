@@ -5,6 +5,8 @@ raters or more it also allows for differences between raters, even where there a
 """
 
 import math
+from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,9 +14,10 @@ import numpy as np
 
 from reliability.models.forms import Form
 from reliability.models.settings import Settings
+from reliability.planning.performance import Studies, performance
 from reliability.planning.plan import Plan
 from reliability.planning.sample_size import AboveMinimum, Goal, MeanWidth, first_enough
-from reliability.planning.simulation import Simulation, performance
+from reliability.planning.simulation import Simulation
 from reliability.reml.design import RESIDUAL
 
 STUDIES = 4000
@@ -45,15 +48,29 @@ def default_analysis(goal: Goal) -> DefaultAnalysis | None:
     column = {"width": "width", "assured width": "within_width"}.get(goal.kind, "assurance")
 
     @cache
-    def simulated(n: int) -> tuple[Form, float]:
+    def simulated(n: int) -> tuple[Form, Studies]:
         rng = np.random.default_rng(0)
         simulation = Simulation(plan.ratings(n, rng), variances, settings, gaps=0, tested=False)
-        figures = performance(simulation.run(STUDIES, rng), minimum, goal.tail, width)
-        return simulation.form, figures[column]
+        return simulation.form, simulation.run(STUDIES, rng)
+
+    def achieved(n: int) -> float:
+        return performance(simulated(n)[1], minimum, goal.tail, width)[column]
 
     def enough(n: int) -> bool:
-        achieved = simulated(n)[1]
-        return achieved <= goal.target if goal.measure == "width" else achieved >= goal.target
+        return achieved(n) <= goal.target if goal.measure == "width" else achieved(n) >= goal.target
 
+    form, studies = simulated(goal.size)
+    if enough(goal.size):
+        return DefaultAnalysis(form, achieved(goal.size), goal.size)
     sizes = range(goal.size, MOST_RATINGS // goal.k + 1, math.ceil(_STEP * goal.size))
-    return DefaultAnalysis(*simulated(goal.size), first_enough(sizes, enough))
+    likeliest = goal.size * goal.too_wide(studies.low, studies.high) ** 2
+    return DefaultAnalysis(form, achieved(goal.size), _search(sizes[1:], enough, likeliest))
+
+
+def _search(sizes: range, enough: Callable[[int], bool], likeliest: float) -> int | None:
+    """The size that is enough while the one before it is not, looking outward from a guess."""
+    start = min(bisect_left(sizes, likeliest), len(sizes) - 1)
+    if not sizes or not enough(sizes[start]):
+        return first_enough(sizes[start + 1 :], enough)
+    short = first_enough(sizes[:start][::-1], lambda n: not enough(n))
+    return sizes[0] if short is None else short + sizes.step

@@ -96,6 +96,10 @@ class Goal(ABC):
     def shortfall(self, n: int) -> float:
         """How far `n` subjects miss the goal, in margins; zero or less if they reach it."""
 
+    @abstractmethod
+    def too_wide(self, low: Floats, high: Floats) -> float:
+        """The factor by which intervals with these limits must shrink to reach the goal."""
+
     def formula_size(self) -> int:
         size = self.formula()
         if size > MOST_SUBJECTS:
@@ -154,6 +158,9 @@ class MeanWidth(Goal):
     def shortfall(self, n: int) -> float:
         return (self.achieved(n) / self.width - 1) / WIDTH_MARGIN
 
+    def too_wide(self, low: Floats, high: Floats) -> float:
+        return float(np.mean(high - low)) / self.width
+
 
 @dataclass(frozen=True)
 class AssuredWidth(MeanWidth):
@@ -173,6 +180,9 @@ class AssuredWidth(MeanWidth):
     def shortfall(self, n: int) -> float:
         return math.inf if self.achieved(n) < self.chance else 0.0
 
+    def too_wide(self, low: Floats, high: Floats) -> float:
+        return float(np.quantile(high - low, self.chance)) / self.width
+
 
 @dataclass(frozen=True)
 class AboveMinimum(Goal):
@@ -188,7 +198,7 @@ class AboveMinimum(Goal):
         return self.chance
 
     def formula(self) -> float:
-        distance = math.log(expected_f(self.icc, self.k) / expected_f(self.minimum, self.k))
+        distance = self._distance(self.minimum)
         z = float(ndtri(self.chance) - ndtri(self.tail))
         return 1 + 2 * z**2 * self.k / ((self.k - 1) * distance**2) if distance else math.inf
 
@@ -197,6 +207,14 @@ class AboveMinimum(Goal):
 
     def shortfall(self, n: int) -> float:
         return (self.chance - self.achieved(n)) / min(CHANCE_MARGIN, (1 - self.chance) / 10)
+
+    def too_wide(self, low: Floats, high: Floats) -> float:
+        reached = float(np.quantile(low, 1 - self.chance))
+        return self._distance(reached) / self._distance(self.minimum)
+
+    def _distance(self, lower: float) -> float:
+        """From the ICC, on the scale on which its standard error is the same everywhere."""
+        return math.log(expected_f(self.icc, self.k) / expected_f(lower, self.k))
 
 
 class AssuredMinimum(AboveMinimum):

@@ -15,9 +15,10 @@ from reliability.models.forms import Form
 from reliability.models.settings import Settings
 from reliability.planning import simulate_document as words
 from reliability.planning.limits import fraction, generator, whole
+from reliability.planning.performance import performance
 from reliability.planning.pilot import PilotVariances, pilot_variances
 from reliability.planning.plan import Plan, sizes_to_try
-from reliability.planning.simulation import Simulation, performance
+from reliability.planning.simulation import Simulation
 
 
 def simulate_design(

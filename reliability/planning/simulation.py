@@ -6,23 +6,26 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from reliability.arrays import Floats
+from reliability.arrays import Booleans, Floats, Integers
 from reliability.codes import Grouping
 from reliability.data.ratings import Ratings
 from reliability.errors import ConvergenceError, RatingsError, TooLargeError
+from reliability.intervals.components import Components
 from reliability.messages import Message, as_message
+from reliability.models.batches import NUMBERS_A_BATCH, read_together
 from reliability.models.forms import FIXED, ONE_WAY, Form
 from reliability.models.settings import Settings
 from reliability.models.study import Study
+from reliability.planning.complete import CompleteTables
 from reliability.planning.limits import refusal
+from reliability.planning.performance import Studies
 from reliability.reml.design import RESIDUAL
 
-GAP_PATTERNS = 50
+GAP_PATTERNS = 50  # the most that are fitted one by one
+MOST_WITH_OWN_GAPS = 1_000  # ratings
 MOST_WORK = 5_000_000_000  # simulations times the numbers that one fit holds
-_NUMBERS_PER_BATCH = 2_000_000
-_FIGURES = ["truth", "value", "low", "high", "p"]
+_N_FIGURES = 5  # those of `Studies`
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,43 +57,83 @@ class Simulation:
                 )
             )
 
-    def run(self, count: int, rng: np.random.Generator) -> pd.DataFrame:
-        """A row a study, with NaN where it could not be analysed.
-
-        Studies share a `pattern` of gaps so that they can share a batch.
-        """
-        n_patterns = min(GAP_PATTERNS, count) if self.gaps else 1
-        patterns = np.sort(np.arange(count) % n_patterns)
-        figures, name, refusals = np.full((count, len(_FIGURES)), np.nan), self.form.name, []
-        for rows in np.split(figures, np.cumsum(np.bincount(patterns))[:-1]):
-            kept = np.flatnonzero(rng.random(len(self.planned)) >= self.gaps)
-            if len(kept):
-                try:
-                    rows[:] = np.concatenate(list(self._batches(kept, name, len(rows), rng)))
-                except RatingsError as error:
-                    refusals.append(error)
+    def run(self, count: int, rng: np.random.Generator) -> Studies:
+        figures, patterns, refusals = np.full((count, _N_FIGURES), np.nan), np.arange(count), []
+        for rows, present in self._patterns(figures, rng):
+            if self.gaps:
+                patterns[rows] = rows[0]
+            try:
+                if present.any():
+                    figures[rows] = np.concatenate(list(self._batches(present, len(rows), rng)))
+            except RatingsError as error:
+                refusals.append(error)
         if np.isnan(figures).all():
-            reason = as_message(refusals[0]) if refusals else "Too few ratings are left."
             raise refusal(
-                "No simulated study of this design gave {name}. {reason}", name=name, reason=reason
+                "No simulated study of this design gave {name}. {reason}",
+                name=self.form.name,
+                reason=as_message(refusals[0]) if refusals else "Too few ratings are left.",
             )
-        studies = pd.DataFrame(figures, columns=_FIGURES)
-        return studies.assign(pattern=patterns if self.gaps else np.arange(count))
+        truth, value, low, high, p = figures.T
+        return Studies(truth, value, low, high, p, patterns)
+
+    def _patterns(
+        self, figures: Floats, rng: np.random.Generator
+    ) -> Iterator[tuple[Integers, Booleans]]:
+        """Fill in the studies that can have gaps of their own. Yields the others, and their gaps.
+
+        A fit for each of those would be slow, so several take the gaps that one of them drew.
+        """
+        count, size = len(figures), len(self.planned)
+        # Gaps hardly vary in a large design, and they set the number of ratings in a mean.
+        if not self.gaps or size > MOST_WITH_OWN_GAPS or self.form.average:
+            for rows in np.array_split(range(count), min(GAP_PATTERNS, count) if self.gaps else 1):
+                yield rows, rng.random(size) >= self.gaps
+            return
+        step = NUMBERS_A_BATCH // 4 // size
+        for start in range(0, count, step):
+            block = figures[start : start + step]
+            present = rng.random((len(block), size)) >= self.gaps
+            if len(left := self._with_own_gaps(present, block, rng)):
+                n_patterns = min(math.ceil(GAP_PATTERNS * len(left) / count), len(left))
+                for rows in np.array_split(left, n_patterns):
+                    yield start + rows, present[rows[0]]
+
+    def _with_own_gaps(
+        self, present: Booleans, figures: Floats, rng: np.random.Generator
+    ) -> Integers:
+        """Returns the studies whose gaps do not suit one batch, in order."""
+        with np.errstate(all="ignore"):  # a study that lost a rater has no spread for them all
+            scores = self._scores(self._study(self.planned), self.form, present, rng)
+        study = Study(self.planned, np.where(present, scores, np.nan), self.settings)
+        left = read_together(study, lambda batch, _: self._analysed(batch, self.form), figures)
+        return np.sort(np.concatenate([np.empty(0, dtype=np.intp), *left]))
 
     def _study(self, ratings: Ratings) -> Study:
         return Study(ratings, ratings.scores[None], self.settings)
 
-    def _batches(
-        self, kept: np.ndarray, name: str, count: int, rng: np.random.Generator
-    ) -> Iterator[Floats]:
-        layout = self._study(self.planned.take(kept))
-        form = layout.form(name)
-        truth = self._truth(layout, form)
-        numbers = layout.numbers_per_outcome
-        size = max(_NUMBERS_PER_BATCH // numbers, 4 if numbers <= _NUMBERS_PER_BATCH else 1)
+    def _batches(self, present: Booleans, count: int, rng: np.random.Generator) -> Iterator[Floats]:
+        """Of studies with the same gaps."""
+        layout = self._study(self.planned.take(np.flatnonzero(present)))
+        form, numbers = layout.form(self.form.name), layout.numbers_per_outcome
+        size = max(NUMBERS_A_BATCH // numbers, 4 if numbers <= NUMBERS_A_BATCH else 1)
         for start in range(0, count, size):
-            scores = self._scores(layout, form, min(size, count - start), rng)
-            yield _analysed(Study(layout.ratings, scores, self.settings), form, truth, self.tested)
+            rated = np.broadcast_to(True, (min(size, count - start), len(layout.ratings)))
+            scores = self._scores(layout, form, rated, rng)
+            yield self._analysed(Study(layout.ratings, scores, self.settings), form)
+
+    def _analysed(self, study: Study, form: Form) -> Floats:
+        settings, figures = self.settings, np.full((len(study.scores), _N_FIGURES), np.nan)
+        try:
+            components, converged = _fit(study, form)
+        except ConvergenceError:  # a batch of one raises; a larger one marks its failures
+            return figures
+        interval = components.coefficient(form.ratio, settings.method, settings.tail)
+        figures[:, 0] = self._truth(study, form)
+        figures.T[1:-1] = interval.value, interval.low, interval.high
+        usable = converged & np.isfinite(figures[:, :-1]).all(axis=1)
+        if self.tested:
+            figures[:, -1] = components.test(form.ratio, settings.test_value, settings.method)[-1]
+        return np.where(usable[:, None], figures, np.nan)
 
     def _truth(self, layout: Study, form: Form) -> float:
         """A variance that the form's model has no term for ends up in its residual."""
@@ -105,69 +148,39 @@ class Simulation:
         )
         return signal / (signal + error)
 
-    def _scores(self, layout: Study, form: Form, count: int, rng: np.random.Generator) -> Floats:
+    def _scores(
+        self, layout: Study, form: Form, present: Booleans, rng: np.random.Generator
+    ) -> Floats:
+        """For each row of `present`, with a score for its gaps too."""
         ratings, total = layout.ratings, sum(self.variances.values())
-        scores = rng.normal(0, (self.variances[RESIDUAL] / total) ** 0.5, (count, len(ratings)))
+        scores = rng.standard_normal(present.shape)
+        scores *= (self.variances[RESIDUAL] / total) ** 0.5
         for term, variance in self.variances.items():
             if term != RESIDUAL and variance:
                 levels = ratings.cells(*term.split(":"))
-                effects = rng.normal(size=(count, levels.size))
+                effects = rng.standard_normal((len(present), levels.size))
                 if term == "rater" and form.model == FIXED:
                     # Fixed raters differ by the stated variance in every study, not on average.
                     groups = levels.parents(layout.models.comparison_groups)
                     if levels.size > groups.size:
-                        effects /= np.sqrt(_spread(effects, levels.counts / len(ratings), groups))
+                        effects /= np.sqrt(_spread(effects, levels.sums(present), groups))
                 scores += (effects * (variance / total) ** 0.5).take(levels.codes, axis=1)
         return scores
 
 
-def _spread(effects: Floats, weights: Floats, groups: Grouping) -> Floats:
+def _spread(effects: Floats, counts: Floats, groups: Grouping) -> Floats:
     """What the analysis estimates: fixed raters weigh by their shares of the ratings."""
-    divisor = 1 - (groups.sums(weights**2) / groups.sums(weights)).sum()
-    return (groups.centred(effects, weights) ** 2 @ weights / divisor)[:, None]
+    weights = counts / counts.sum(axis=1, keepdims=True)
+    divisor = 1 - (groups.sums(weights**2) / groups.sums(weights)).sum(axis=1)
+    return ((groups.centred(effects, weights) ** 2 * weights).sum(axis=1) / divisor)[:, None]
 
 
-def _analysed(study: Study, form: Form, truth: float, tested: bool) -> Floats:
-    settings, count = study.settings, len(study.scores)
-    try:
-        interval = study.interval(form)
-    except ConvergenceError:  # a batch of one raises; a larger one marks its failures
-        return np.full((count, len(_FIGURES)), np.nan)
-    p = np.full(count, np.nan)
-    if tested:
-        p = study.components(form).test(form.ratio, settings.test_value, settings.method)[-1]
-    figures = np.column_stack([np.full(count, truth), interval.value, interval.low, interval.high])
-    usable = study.fitted(form.model).fit.converged & np.isfinite(figures).all(axis=1)
-    return np.where(usable[:, None], np.column_stack([figures, p]), np.nan)
-
-
-def performance(
-    studies: pd.DataFrame, minimum: float, alpha: float, width: float | None
-) -> dict[str, float]:
-    """A study that could not be analysed counts against every chance, and in no mean."""
-    analysed = studies.dropna(subset="value")
-    truth, low, high = (analysed[name] for name in ("truth", "low", "high"))
-    measures = {
-        "estimate": analysed["value"],
-        "low": low,
-        "high": high,
-        "width": high - low,
-        "power": studies["p"] < alpha,
-        "assurance": studies["low"] > minimum,
-        "coverage": (low <= truth) & (truth <= high),
-    }
-    if width is not None:
-        measures["within_width"] = studies["high"] - studies["low"] <= width
-    figures = {"icc": float(truth.mean())}
-    for name, values in measures.items():
-        figures[name] = float(values.mean())
-        figures[f"{name}_se"] = _standard_error(values.astype(float), studies["pattern"])
-    return figures | {"failed": len(studies) - len(analysed)}
-
-
-def _standard_error(values: pd.Series, patterns: pd.Series) -> float:
-    """Studies that share a pattern of gaps are not independent, so sum within patterns first."""
-    totals = (values - values.mean()).groupby(patterns).sum()
-    if len(totals) < 2:
-        return math.nan
-    return math.sqrt((totals**2).sum() * len(totals) / (len(totals) - 1)) / len(values)
+def _fit(study: Study, form: Form) -> tuple[Components, Booleans]:
+    """The components, and whether each outcome's converged."""
+    structure, ratings = study.structure, study.ratings
+    two_way = structure.plain and structure.facets and form.model != ONE_WAY
+    if not (two_way and structure.complete) or np.isnan(study.scores).any():
+        return study.components(form), study.fitted(form.model).fit.converged
+    order = np.argsort(ratings.cells("rater", "subject").codes)
+    tables = study.scores.take(order, axis=1).reshape(len(study.scores), int(structure.k), -1)
+    return CompleteTables(tables, form.model == FIXED).components, np.ones(len(tables), dtype=bool)

@@ -17,6 +17,8 @@ DESIGNS = {
     "one-way": ({"subject": 25, "rater": 3}, {"subject": "subject"}),
     "shared raters": ({"subject": 25, "rater": 4}, TWO_WAY | {"form": "ICC(1,1)"}),
     "a mean": ({"subject": 25, "rater": 4}, TWO_WAY | {"form": "ICC(A,k)", "k": 2}),
+    "formula": ({"subject": 30, "rater": 3}, TWO_WAY | {"formula": "age + I(age**2)"}),
+    "spline": ({"subject": 30, "rater": 3}, TWO_WAY | {"formula": "bs(age, df=4)"}),
     "visits": ({"subject": 25, "rater": 2, "visit": 2}, TWO_WAY | {"occasion": "visit"}),
     "replicates": ({"subject": 20, "rater": 3, "visit": 2}, TWO_WAY | {"replicates": True}),
     "covariate": ({"subject": 30, "rater": 3}, TWO_WAY | {"covariates": ["age"]}),
@@ -76,13 +78,19 @@ def test_an_outcome_that_lacks_a_rater_gets_its_own_headline():
     assert list(forms) == ["ICC(A,1) fixed", *["ICC(A,1)"] * 5]
 
 
-def test_the_number_of_fits_does_not_grow_with_the_outcomes(monkeypatch):
+@pytest.mark.parametrize("form", ["ICC(A,k)", "ICC(1,k)"])
+def test_means_of_as_many_ratings_share_a_batch(form):
+    frame, names = outcomes({"subject": 12, "rater": 3}, 5, gaps=0.06, count=16)
+    assert_as_alone(frame, names, TWO_WAY | {"form": form})
+
+
+@pytest.mark.parametrize("formula", [None, "age + np.exp(age)"])
+def test_the_number_of_fits_does_not_grow_with_the_outcomes(formula, monkeypatch):
     fits, fit = [], specification.fit
     monkeypatch.setattr(specification, "fit", lambda *given: fits.append(1) or fit(*given))
     frame, names = outcomes({"subject": 30, "rater": 4}, 3, gaps=0.2, count=60)
-    rel.icc_many(frame, scores=names, **TWO_WAY)
-    # The outcomes; then refits for outliers or sway, which go alone if there are under four.
-    assert len(fits) <= 1 + 2 * 3
+    rel.icc_many(frame, scores=names, formula=formula, **TWO_WAY)
+    assert len(fits) <= 3  # the outcomes, and their refits for outliers and for sway
 
 
 @pytest.mark.parametrize("design", ["random raters", "fixed raters", "visits", "one-way"])

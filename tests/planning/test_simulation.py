@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import reliability as rel
 from reliability.models.settings import Settings
 from reliability.models.study import Study
+from reliability.planning.complete import CompleteTables
 from reliability.planning.plan import Plan
 from reliability.planning.simulation import Simulation
 from tests import studies
@@ -120,13 +123,73 @@ def test_the_default_form_is_the_headline_of_the_planned_design(pilot_raters, ra
 
 def test_fixed_raters_with_unequal_work_have_the_spread_that_is_estimated():
     """With almost no error, the analysis recovers the raters' spread in each single study."""
-    planned = Plan.checked(3, None, None, False, 1).ratings(40, np.random.default_rng(0))
-    ratings = planned.take(np.flatnonzero((np.arange(120) % 3 > 0) | (np.arange(120) < 12)))
-    simulation = Simulation(ratings, {"subject": 1, "rater": 2, "residual": 1e-6}, Settings(), 0)
-    layout = simulation._study(ratings)
-    scores = simulation._scores(layout, simulation.form, 5, np.random.default_rng(1))
-    fitted = Study(ratings, scores, Settings()).components(simulation.form)
-    assert fitted.total({"rater": 1}) == pytest.approx([2 / 3] * 5, rel=0.01)
+    rng = np.random.default_rng(0)
+    planned = Plan.checked(3, None, None, False, 1).ratings(40, rng)
+    simulation = Simulation(planned, {"subject": 1, "rater": 2, "residual": 1e-6}, Settings(), 0)
+    present = rng.random((5, 120)) < np.array([0.2, 0.9, 0.9])[planned.factors["rater"].codes]
+    scores = simulation._scores(simulation._study(planned), simulation.form, present, rng)
+    study = Study(planned, np.where(present, scores, np.nan), Settings())
+    spreads = study.components(simulation.form).total({"rater": 1})
+    assert spreads == pytest.approx([2 / 3] * 5, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "plan, gaps, form",
+    [
+        ((3, None, None, False, 1), 0.2, None),
+        ((6, 3, None, False, 1), 0.15, None),
+        ((4, None, None, False, 2), 0.2, "intra-rater"),
+        ((None, 3, None, False, 1), 0.2, None),
+        ((2, None, None, False, 1), 0, None),
+        ((5, None, None, False, 1), 0, "ICC(C,k)"),
+    ],
+)
+def test_each_study_gets_what_icc_gives_it(plan, gaps, form, monkeypatch):
+    drawn, draw = [], Simulation._scores
+
+    def recorded(self, layout, form, present, rng):
+        scores = draw(self, layout, form, present, rng)
+        drawn.extend(np.where(present, scores, np.nan))
+        return scores
+
+    monkeypatch.setattr(Simulation, "_scores", recorded)
+    rng, plan = np.random.default_rng(2), Plan.checked(*plan)
+    planned, variances = plan.ratings(24, rng), plan.variances({}, VARIANCES)
+    simulated = Simulation(planned, variances, Settings(form, test_value=0.3), gaps).run(8, rng)
+    assert len(drawn) == len(set(simulated.pattern)) == 8
+    assert len({np.isnan(scores).tobytes() for scores in drawn}) == (8 if gaps else 1)
+    frame = pd.DataFrame({role: factor.codes for role, factor in planned.factors.items()})
+    roles = {role: role for role in frame} | {"form": form, "replicates": planned.replicates}
+    for scores, *figures in zip(drawn, *simulated[1:5], strict=True):
+        icc = rel.icc(frame.assign(y=scores), score="y", test_value=0.3, **roles).headline
+        # Each search stops within about 1e-8 of its optimum.
+        assert figures == pytest.approx([icc.value, icc.low, icc.high, icc.test.p], abs=1e-6)
+
+
+def test_studies_whose_gaps_change_the_design_share_a_few_patterns():
+    rng = np.random.default_rng(3)
+    planned = Plan.checked(2, None, None, False, 1).ratings(6, rng)
+    simulated = Simulation(planned, VARIANCES, Settings(), 0.25).run(500, rng)
+    sizes = np.bincount(simulated.pattern)
+    assert 0 < np.count_nonzero(sizes > 1) <= 50 < np.count_nonzero(sizes == 1)
+
+
+@settings(max_examples=15)
+@given(st.integers(2, 25), st.integers(2, 6), st.booleans(), st.sampled_from(["auto", "mls", "f"]))
+def test_the_closed_form_of_complete_tables_is_reml(subjects, raters, fixed, interval):
+    """Heavy tails give outliers, and small effects give variances of zero."""
+    rng = np.random.default_rng(subjects)
+    tables = rng.standard_t(2, (30, 1, subjects)) + rng.standard_t(3, (30, raters, subjects))
+    tables += rng.normal(0, 0.4, (30, raters, 1))
+    planned = Plan.checked(raters, None, None, False, 1).ratings(subjects, rng)
+    scores = tables[:, planned.factors["rater"].codes, planned.factors["subject"].codes]
+    study = Study(planned, scores, Settings("ICC(A,1)" + " fixed" * fixed, interval=interval))
+    closed = CompleteTables(tables, fixed).components.coefficient(
+        study.headline.ratio, study.settings.method, 0.025
+    )
+    reml = study.interval(study.headline)
+    for name in ("value", "low", "high"):
+        assert getattr(closed, name) == pytest.approx(getattr(reml, name), abs=1e-6)
 
 
 @pytest.mark.parametrize("interval", ["auto", "f"])
