@@ -79,7 +79,11 @@ def ask_analysis(form: Form, layout: Mapping[str, Any], understood: Understood |
             "measure-name", "question", choices, label="Which measure?"
         )
     if kind != "continuous":
-        _ask_categories(form, request, kind, table)
+        _ask_categories(form, request, kind)
+    if kind == "ordinal" and understood and table:
+        with form.step("run"):
+            given = request.arguments.get(CATEGORIES.name)
+            request.order = ask_order(form, table, understood.ratings, given)
     declared = {option.name: option for option in CALLS[call]}
     if "form" in declared and understood and "measure" not in request.arguments:
         request.arguments |= ask_form(form, call, understood)
@@ -145,13 +149,12 @@ def _calls(kind: str, has_groups: bool, n_measures: int) -> list[str]:
         calls = ["icc", "reliability_table", "icc_anova", _METHODS]
         calls += ["icc_many"] * (n_measures >= _FEWEST_SCREENED)
     else:
-        modelled = [call for call in ("icc", "reliability_table") if FAMILY in CALLS[call]]
-        calls = ["categorical_agreement", *modelled * (kind in FAMILY.choices)]
+        calls = ["categorical_agreement", *["icc", "reliability_table"] * (kind in FAMILY.choices)]
     return calls + ["compare"] * has_groups
 
 
-def _ask_categories(form: Form, request: Request, kind: str, table: Table | None) -> None:
-    if FAMILY in CALLS[request.call] and request.call != "compare":
+def _ask_categories(form: Form, request: Request, kind: str) -> None:
+    if FAMILY in CALLS[request.call]:
         request.arguments[FAMILY.name] = kind
     elif kind == "ordinal":
         choices = [*(Choice(w, w.capitalize()) for w in WEIGHTS.choices), Choice("none", "None")]
@@ -163,9 +166,6 @@ def _ask_categories(form: Form, request: Request, kind: str, table: Table | None
     if request.call == "compare":
         request.arguments["measure"] = "kappa"
     request.arguments |= form.ask([CATEGORIES], "more options", is_live=True)
-    if table is not None and kind == "ordinal":
-        with form.step("run"):
-            request.order = ask_order(form, table, request.arguments.get(CATEGORIES.name))
 
 
 def _ask_pair(form: Form, call: str, raters: list[str]) -> dict[str, Any]:

@@ -128,6 +128,19 @@ def test_a_column_beside_the_grades_is_not_taken_for_them(visit, tmp_path, name,
     assert page.mark(grade="ratings").call[1]["score"] == "grade"
 
 
+@pytest.mark.parametrize(
+    ("answer", "more"), [("Grades in order", {"weights": "linear"}), ("Codes with no order", {})]
+)
+def test_numbers_are_not_taken_for_grades_without_near_misses(visit, tmp_path, answer, more):
+    study = pd.read_csv(OWN / "grades.csv", index_col="scan")
+    study.replace({0: 2, 1: 4, 2: 1, 3: 3}).to_csv(tmp_path / "a.csv")
+    page = visit(tmp_path / "a.csv")
+    assert page.shown.outcome is None and page.shown.refusal.at == "kind"
+    assert page.shown.refusal.lines[0].startswith("The ratings are 1, 2, 3 and 4. Are these")
+    layout = {"subject": "scan", "ratings": ["Kim", "Lee", "Park"]}
+    assert page.remedy(answer).call == ("categorical_agreement", layout | more)
+
+
 def test_a_singular_step_in_a_latent_fit_is_no_fault_of_the_program(visit):
     page = visit(DOCS / "marker.csv").answer(analysis="reliability_table")
     assert "No ICC for LabB 1.0" in page.mark(LabB="by", LabD="cluster").html
