@@ -4,11 +4,12 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri, stdtr
+from scipy.special import ndtri
 
+from reliability.agreement.sampling import t_test
 from reliability.arrays import Floats
 from reliability.data.structure import Structure
-from reliability.intervals.estimate import Estimate, Test, tail_of
+from reliability.intervals.estimate import Estimate, tail_of
 from reliability.models.closed_form import ClosedForm
 from reliability.models.estimates import estimate
 from reliability.models.mean_squares import MeanSquares, two_way
@@ -48,8 +49,7 @@ def pearson(pairs: Floats, level: float) -> Estimate:
         margin = -ndtri(tail_of(level)) / math.sqrt(n - 3)
         low, high = (math.tanh(math.atanh(r) + side * margin) for side in (-1, 1))
         t = r * math.sqrt((n - 2) / (1 - r * r))
-    test = Test(t, float(2 * stdtr(n - 2, -abs(t))), n - 2, name="t")
-    return Estimate(name, r, low, high, level, "fisher z", test)
+    return Estimate(name, r, low, high, level, "fisher z", t_test(t, n - 2))
 
 
 def item_analysis(table: Floats) -> dict[str, Floats]:

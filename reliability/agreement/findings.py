@@ -1,8 +1,9 @@
 """What an analysis of agreement found: all that its document and figures are made from."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,10 +34,15 @@ class Findings(Estimate):
     cautions: tuple[Text, ...] = ()
     # Each of these that is given adds its table and figure to the document.
     crossed: pd.DataFrame | None = None  # subjects by two raters' categories
-    by_category: pd.DataFrame | None = None
+    each_category: Callable[[], pd.DataFrame | None] | None = None  # gives `by_category`
     by_item: pd.DataFrame | None = None
     pairs: Floats | None = None  # of scores, or of ranks if `ranked`
     ranked: bool = False
+
+    @cached_property
+    def by_category(self) -> pd.DataFrame | None:
+        """Worked out when wanted, as each row takes as long as the coefficient itself."""
+        return self.each_category() if self.each_category else None
 
     @property
     def table(self) -> pd.DataFrame:
@@ -51,16 +57,9 @@ def estimates_table(estimates: Iterable[Estimate]) -> pd.DataFrame:
     rows = []
     for estimate in estimates:
         test = estimate.test or Test(np.nan, np.nan, name="")
-        rows.append(
-            {
-                "name": estimate.name,
-                "value": estimate.value,
-                "low": estimate.low,
-                "high": estimate.high,
-            }
-            | {"test": test.name, "statistic": test.statistic}
-            | {"df1": test.df1, "df2": test.df2, "p": test.p, "method": estimate.method}
-        )
+        figures = {name: getattr(estimate, name) for name in ("name", "value", "low", "high")}
+        tested = {name: getattr(test, name) for name in ("statistic", "df1", "df2", "p")}
+        rows.append(figures | {"test": test.name} | tested | {"method": estimate.method})
     return pd.DataFrame(rows).set_index("name")
 
 

@@ -130,7 +130,7 @@ class Panel:
             self.bare(key, arguments),
             cautions=tuple(panel.cautions(key)),
             crossed=panel.crossed if key == "Cohen" else None,
-            by_category=panel.by_category() if key == "Fleiss" else None,
+            each_category=panel.by_category if key == "Fleiss" else None,
         )
 
     def bare(self, key: str, arguments: Mapping[str, Any]) -> Coefficient:

@@ -4,9 +4,10 @@ import math
 from itertools import permutations
 
 import numpy as np
-from scipy.special import chdtrc, gammaln, ndtr, stdtr
+from scipy.special import chdtrc, gammaln, ndtr
 
 from reliability.agreement.ranks import mid_ranks
+from reliability.agreement.sampling import t_test
 from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping
 from reliability.intervals.estimate import Test
@@ -30,9 +31,7 @@ def correlation_test(pairs: Integers, method: str, value: float) -> Test:
         return Test(value, _perfect_p(pairs[:, 0]), name="exact")
     if method == "kendall":
         return Test(value, _tau_p(pairs, value), name="tau")
-    df = len(pairs) - 2
-    t = value * math.sqrt(df / (1 - value**2))
-    return Test(t, float(2 * stdtr(df, -abs(t))), df, name="t")
+    return t_test(value * math.sqrt((len(pairs) - 2) / (1 - value**2)), len(pairs) - 2)
 
 
 def _permutation_p(pairs: Integers, method: str) -> float:

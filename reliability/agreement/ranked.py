@@ -21,8 +21,8 @@ from reliability.options import GROUPED, METHOD, READING, TABLE
 from reliability.words import listed
 
 _CORRELATIONS = {
-    "spearman": ("Spearman's rho", ranks.spearman, wording.spearman),
-    "kendall": ("Kendall's tau-b", ranks.kendall_tau, wording.kendall),
+    "spearman": ("Spearman's rho", ranks.spearman),
+    "kendall": ("Kendall's tau-b", ranks.kendall_tau),
 }
 
 
@@ -125,7 +125,7 @@ def rank_correlation(
             f"Every subject has the same score from {listed(constant)}, so there is no ranking to "
             "correlate."
         )
-    name, parts_of, words = _CORRELATIONS[method]
+    name, parts_of = _CORRELATIONS[method]
     pairs = as_table(rated, role).astype(np.intp)
     units = holders(rated)
     value, low, high, sample = ranks.correlation(lambda p: Sample(parts_of(p), units), pairs, tail)
@@ -137,7 +137,7 @@ def rank_correlation(
     arguments |= {"method": method, "categories": scales.given(scale, categories)}
     return Coefficient.of(
         Estimate(name, value, low, high, confidence_level, "score", test),
-        wording=words(),
+        wording=wording.rank_correlation(method),
         sample=sample,
         ratings=rated,
         role=role,

@@ -98,11 +98,11 @@ class Sample:
         """Two-sided, and significant just when the interval leaves out `null`."""
         if self.method == "score":
             score = self.parts.score(null)
-            tests = [_t_test(score / by, df, null) for by, df in self._scales]
+            tests = [t_test(score / by, df, null) for by, df in self._scales]
             return max(tests, key=lambda test: test.p)
         with np.errstate(divide="ignore"):
             t = self.value - null and np.divide(self.value - null, self.standard_error)
-        return _t_test(float(t), self._wald_df, null)
+        return t_test(float(t), self._wald_df, null)
 
     @property
     def normal(self) -> bool:
@@ -168,5 +168,5 @@ def sample_cautions(ratings: Ratings, sample: Sample) -> Iterator[Text]:
         )
 
 
-def _t_test(t: float, df: float, null: float) -> Test:
+def t_test(t: float, df: float, null: float = 0.0) -> Test:
     return Test(t, float(2 * stdtr(df, -abs(t))), df, null=null, name="t")

@@ -36,6 +36,16 @@ _NAMES: dict[str, tuple[tuple[str, Reference | None], ...]] = {
     "Krippendorff": (("Krippendorff's alpha", works.HAYES_KRIPPENDORFF),) * 2,
 }
 _ORDER_ONLY = "Only the order counts: scores that are always higher can still match perfectly."
+_RANKINGS = {
+    "spearman": Message(
+        "The rankings were compared by the rho of {source}, with mid-ranks for ties.",
+        source=works.SPEARMAN,
+    ),
+    "kendall": Message(
+        "The rankings were compared by the tau-b of {source}, which allows for ties.",
+        source=works.KENDALL,
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -123,20 +133,9 @@ def concordance(n_rankings: int, friedman: bool) -> Wording:
     )
 
 
-def spearman() -> Wording:
-    method = Message(
-        "The rankings were compared by the rho of {source}, with mid-ranks for ties.",
-        source=works.SPEARMAN,
-    )
-    return _rank_correlation(method)
-
-
-def kendall() -> Wording:
-    method = Message(
-        "The rankings were compared by the tau-b of {source}, which allows for ties.",
-        source=works.KENDALL,
-    )
-    return _rank_correlation(method)
+def rank_correlation(method: str) -> Wording:
+    test = "two-sided test against unrelated rankings"
+    return Wording("rank correlation", _ORDER_ONLY, (_RANKINGS[method],), test)
 
 
 def cronbach(n_items: int, standardised: bool, level: float) -> Wording:
@@ -227,10 +226,4 @@ def elsewhere(
         what=what,
         printed=printed,
         option=option,
-    )
-
-
-def _rank_correlation(method: Text) -> Wording:
-    return Wording(
-        "rank correlation", _ORDER_ONLY, (method,), "two-sided test against unrelated rankings"
     )
