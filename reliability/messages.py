@@ -15,6 +15,8 @@ code must recognise, is a `Message`:
 Any other field is as in `str.format`. Only the template is parsed, so users' text stays text.
 """
 
+import csv
+import io
 import json
 from ast import literal_eval
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +27,7 @@ from string import Formatter
 from typing import Any
 
 from reliability.errors import RatingsError
-from reliability.words import did_you_mean, listed
+from reliability.words import did_you_mean, listed, spelt
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,13 @@ def as_attrs(notes: Sequence[Text]) -> dict[str, tuple[str, ...]]:
     """Notes for a DataFrame's `attrs`, as plain text, because pandas writes those into files."""
     routine = (text for text in notes if as_message(text).routine)
     return {"notes": tuple(map(str, notes)), "routine_notes": tuple(map(str, routine))}
+
+
+def in_a_line(items: Iterable[Any], separator: str = ",") -> str:
+    """A list as it is typed at the command line or on the page, with quotes where it needs them."""
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator, lineterminator="").writerow(map(spelt, items))
+    return line.getvalue()
 
 
 def require_choice(argument: str, value: object, choices: Iterable[object]) -> None:

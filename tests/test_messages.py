@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import reliability
-from reliability.cli.declared import CommandVoice
+from reliability.cli.voice import CommandVoice
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, as_message, joined, speaking
-from reliability.options import CALLS, DOCUMENT
+from reliability.options import DOCUMENT
+from reliability.options.calls import CALLS
 
 
 @pytest.mark.parametrize(

@@ -8,20 +8,21 @@ import pytest
 import reliability as rel
 from reliability import options
 from reliability.cli.declared import parameters
+from reliability.options.calls import CALLS
 
 # These hold data or a result, which the command takes as a file.
 _FIRST = {"data", "path", "pilot"}
 
 
-@pytest.mark.parametrize("call", options.CALLS)
+@pytest.mark.parametrize("call", CALLS)
 def test_a_signature_has_just_the_declared_options(call):
     signature = inspect.signature(getattr(rel, call)).parameters
     written = {name: p.default for name, p in signature.items() if name not in _FIRST}
     declared = {
         option.name: inspect.Parameter.empty if option.required else option.default
-        for option in options.CALLS[call]
+        for option in CALLS[call]
     }
-    assert len(declared) == len(options.CALLS[call])
+    assert len(declared) == len(CALLS[call])
     assert written == declared
 
 
@@ -36,7 +37,7 @@ def test_a_group_is_passed_its_own_arguments_in_order():
 
 
 def _given(call, line):
-    command = click.Command(call, params=parameters(options.CALLS[call]))
+    command = click.Command(call, params=parameters(CALLS[call]))
     values = command.make_context(call, line).params
     return {name: value for name, value in values.items() if value is not None}
 

@@ -4,7 +4,6 @@ The browser holds only what the user has entered. Everything else is worked out 
 """
 
 import csv
-import io
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from typing import Any
 
 from reliability.app.wording import choice_title, title
 from reliability.errors import RatingsError
-from reliability.messages import Argument, Message, as_message
+from reliability.messages import Argument, Message, as_message, in_a_line
 from reliability.options import Option, Type
 from reliability.words import spelt
 
@@ -149,10 +148,7 @@ def written(value: Any, kind: Type = Type.NAMES) -> str:
         return "yes" if value else "no"
     if not isinstance(value, list | tuple):
         return "" if value is None else spelt(value)
-    line = io.StringIO()
-    delimiter = ";" if kind is Type.CODES else ","
-    csv.writer(line, delimiter=delimiter, lineterminator="").writerow(map(spelt, value))
-    return line.getvalue()
+    return in_a_line(value, ";" if kind is Type.CODES else ",")
 
 
 def _help(option: Option) -> str:

@@ -53,7 +53,7 @@ def _are_near_misses(codes: Floats, subjects: Integers) -> bool:
     if not len(steps):
         return False
     shares = np.bincount(grades) / len(grades)
-    far_by_chance = max(1 - 2 * shares[1:] @ shares[:-1] / (1 - shares @ shares), 0)
+    far_by_chance = 1 - float(2 * shares[1:] @ shares[:-1] / (1 - shares @ shares))
     far = steps > 1
     return far.mean() < far_by_chance / 2 and bdtr(far.sum(), len(far), far_by_chance) < _BY_CHANCE
 

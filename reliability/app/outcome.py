@@ -13,7 +13,7 @@ from reliability.document import PAPER, Document, Figure, Result
 from reliability.document.paper import Part, paper
 from reliability.document.saving import chosen_plot
 from reliability.messages import Voice
-from reliability.options import CALLS
+from reliability.options.calls import CALLS
 
 _MOST_ROWS = 500
 _SCREEN_DPI = 160

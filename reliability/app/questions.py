@@ -15,7 +15,6 @@ from reliability.data.profiles import Profile
 from reliability.data.table import Table
 from reliability.messages import Argument, Call, Message
 from reliability.options import (
-    CALLS,
     CATEGORIES,
     DOCUMENT,
     FAMILY,
@@ -27,6 +26,7 @@ from reliability.options import (
     K,
     Option,
 )
+from reliability.options.calls import CALLS
 
 _KINDS = [
     Choice("continuous", "Measurements"),

@@ -85,7 +85,9 @@ def _understand(reading: Reading, layout: Mapping[str, Any]) -> Understood:
     grid = _grid(ratings, structure, nouns)
     first = ratings.factors[structure.primary] if structure.primary else None
     raters = list(map(str, first.labels)) if first and first.size <= _MOST_PAIRED else []
-    return Understood(table, ratings, measures, structure, nouns, raters, sentence, details, grid, doubt)
+    return Understood(
+        table, ratings, measures, structure, nouns, raters, sentence, details, grid, doubt
+    )
 
 
 def _ratings(table: Table, present: Booleans, among: Booleans | None) -> Ratings:

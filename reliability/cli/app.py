@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from reliability.cli.declared import CommandVoice, command_name, quoted
 from reliability.cli.running import InputError
+from reliability.cli.voice import CommandVoice, command_name, quoted
 from reliability.errors import RatingsError
 
 _PURPOSE = "Open a point-and-click page in your browser."

@@ -7,8 +7,10 @@ import click
 
 from reliability import options
 from reliability.cli import running
-from reliability.cli.declared import command_name, parameters
-from reliability.options import CALLS, Option, Type
+from reliability.cli.declared import Sectioned, parameters
+from reliability.cli.voice import command_name
+from reliability.options import Option, Type
+from reliability.options.calls import CALLS
 
 _FORMAT = Option("format", Type.TEXT, "What to print.", "text", ("text", "json", "csv"))
 _TABLE_OUTPUT = (
@@ -45,19 +47,6 @@ _LONG = "--subject patient --rater reader --score"
 _AND = " \\\n      "
 
 
-class _Command(click.Command):
-    """Its help lists the options under headings."""
-
-    sections: dict[str, list[click.Parameter]]
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        asking = [option for option in self.get_params(ctx) if option not in self.params]
-        for heading, section in (self.sections | {"Help": asking}).items():
-            if section:
-                with formatter.section(heading):
-                    formatter.write_dl([row for p in section if (row := p.get_help_record(ctx))])
-
-
 def _command(
     call: str,
     purpose: str,
@@ -85,7 +74,7 @@ def _command(
         parameter.hidden = True  # type: ignore[attr-defined]
     files = [click.Argument(["data"], metavar=file, required=not pilot)] if file else []
     lines = "".join(f"\n  reliability {name} {example}" for example in examples)
-    command = _Command(
+    command = Sectioned(
         name,
         callback=partial(running.invoke, runner, call),
         params=[

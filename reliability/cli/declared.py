@@ -1,17 +1,14 @@
-"""The declared options as the command takes them, and as its messages write them."""
+"""The declared options as the command takes them."""
 
 import csv
-import io
-import shlex
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import click
 
-from reliability.messages import Voice
-from reliability.options import CALLS, Option, Type
+from reliability.cli.voice import flag, quoted
+from reliability.options import Option, Type
 from reliability.words import listed, spelt
 
 _SINGLE: dict[Type, tuple[type, str]] = {
@@ -21,67 +18,24 @@ _SINGLE: dict[Type, tuple[type, str]] = {
     Type.NUMBER: (float, "NUMBER"),
     Type.COUNT: (int, "N"),
 }
-# What the command knows by another name.
-_RENAMED = {"kind": "plot", "mixed": "spss", "icc_anova": "anova", "reliability_table": "table"}
-_FILES = {"data": "FILE", "pilot": "PILOT_FILE"}
-_DECLARED = {option.name: option for options in CALLS.values() for option in options}
+
+
+class Sectioned(click.Command):
+    """A command whose help lists its options under headings."""
+
+    sections: dict[str, list[click.Parameter]]
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        asking = [option for option in self.get_params(ctx) if option not in self.params]
+        for heading, section in (self.sections | {"Help": asking}).items():
+            if section:
+                with formatter.section(heading):
+                    formatter.write_dl([row for p in section if (row := p.get_help_record(ctx))])
 
 
 def parameters(options: Iterable[Option]) -> list[click.Parameter]:
     """An option that is not given is None, so that the call's own default applies."""
     return [_parameter(option) for option in options]
-
-
-def flag(name: str) -> str:
-    return f"--{command_name(name)}"
-
-
-def command_name(name: str) -> str:
-    return _RENAMED.get(name, name).replace("_", "-")
-
-
-@dataclass(frozen=True)
-class CommandVoice(Voice):
-    """Arguments as they must be typed. `renamed` has those that one command calls otherwise."""
-
-    renamed: dict[str, str] = field(default_factory=dict)
-
-    def argument(self, name: str, value: Any) -> str:
-        if name in _FILES:
-            return _FILES[name]
-        option = _DECLARED.get(name, Option(name, Type.TEXT, ""))
-        typed = flag(self.renamed.get(name, name))
-        if value is False and option.opposite:
-            return flag(option.opposite)
-        if value is False or value is None:
-            return f"no {typed}"
-        if isinstance(value, dict):
-            value = [f"{term}={spelt(number)}" for term, number in value.items()]
-        items = list(value) if isinstance(value, list | tuple) else [value]
-        if value is True or any(item is ... for item in items):
-            return typed
-        if option.type in (Type.CODES, Type.PATTERNS):
-            return " ".join(f"{typed} {quoted(spelt(item))}" for item in items)
-        with_commas = (Type.COLUMNS, Type.COLUMN_OR_COLUMNS, Type.NAMES)
-        is_list = isinstance(value, list | tuple) or option.type in with_commas
-        return f"{typed} {quoted(_with_commas(items) if is_list else spelt(value))}"
-
-    def call(self, name: str) -> str:
-        return command_name(name)
-
-
-def _with_commas(items: list[Any]) -> str:
-    """What `_list` reads back as these items."""
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(map(spelt, items))
-    return line.getvalue() or "none"
-
-
-def quoted(text: str) -> str:
-    """Windows knows only double quotes, which elsewhere leave a few characters active."""
-    if text[:1] not in "=," and all(letter.isalnum() or letter in "_-+.,:=/" for letter in text):
-        return text
-    return f'"{text}"' if set(text).isdisjoint('"$`\\!') else shlex.quote(text)
 
 
 def _parameter(option: Option) -> click.Option:

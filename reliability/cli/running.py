@@ -11,11 +11,12 @@ from typing import Any
 import click
 
 import reliability
-from reliability.cli.declared import CommandVoice, flag
 from reliability.cli.output import Output, announce
+from reliability.cli.voice import CommandVoice, flag
 from reliability.errors import RatingsError
 from reliability.messages import speaking
-from reliability.options import CALLS, DEATTENUATE, Option
+from reliability.options import DEATTENUATE, Option
+from reliability.options.calls import CALLS
 
 Given = dict[str, Any]
 Runner = Callable[[str, Given, Output], None]

@@ -30,7 +30,8 @@ from reliability.data.transforms import TRANSFORMS, Transform
 from reliability.data.units import Measurements, measurements, split_label
 from reliability.errors import RatingsError
 from reliability.messages import Message, require_choice
-from reliability.options import CALLS, TRANSFORM
+from reliability.options import TRANSFORM
+from reliability.options.calls import CALLS
 from reliability.words import counted, listed
 
 

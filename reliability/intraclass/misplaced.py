@@ -6,7 +6,8 @@ from typing import ParamSpec, TypeVar
 
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Call, Message
-from reliability.options import CALLS, RESPONSE
+from reliability.options import RESPONSE
+from reliability.options.calls import CALLS
 
 P = ParamSpec("P")
 R = TypeVar("R")

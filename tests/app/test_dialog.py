@@ -18,8 +18,10 @@ from reliability.app.examples import EXAMPLES
 from reliability.app.uploads import Upload, plain_name
 from reliability.cli import main
 from reliability.cli.app import command_line
+from reliability.cli.voice import CommandVoice
 from reliability.data.layouts.pattern import Pattern
 from reliability.latent import laplace
+from reliability.messages import speaking
 
 DOCS = Path(__file__).parents[2] / "docs" / "examples"
 OWN = Path(rel.__file__).parent / "app" / "examples"
@@ -323,6 +325,8 @@ def test_names_stay_text_and_the_lines_repeat_the_analysis(visit, tmp_path, monk
     assert namespace["result"].summary(label="<u>size</u>") == expected
     echo = f"printf '%s\\0' {outcome.command}"
     words = subprocess.check_output(["sh", "-c", echo], text=True).split("\0")[1:-1]
+    with speaking(CommandVoice()):
+        expected = namespace["result"].summary(label="<u>size</u>")
     assert CliRunner().invoke(main, words).stdout == expected + "\n"
 
 

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 
 import reliability
 from reliability.cli import main
-from reliability.options import CALLS, DOCUMENT
+from reliability.options import DOCUMENT
+from reliability.options.calls import CALLS
 
 PACKAGE = Path(reliability.__file__).parent
 ARGUMENTS = {option.name for options in (*CALLS.values(), DOCUMENT) for option in options}

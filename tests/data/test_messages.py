@@ -13,7 +13,7 @@ import reliability.data
 from reliability import read_ratings
 from reliability.data.table import Table
 from reliability.messages import as_message
-from reliability.options import CALLS
+from reliability.options.calls import CALLS
 
 SCORES = pd.DataFrame({"id": [1, 2, 3], "a": [1.5, 4.0, 7.0], "b": [2.0, 4.5, 6.0]})
 

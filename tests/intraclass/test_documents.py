@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import reliability as rel
-from reliability.cli.declared import CommandVoice
+from reliability.cli.voice import CommandVoice
 from reliability.messages import speaking
 from tests.designs import result_of
 from tests.outputs import check_outputs, saved, word_text
