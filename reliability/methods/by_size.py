@@ -50,7 +50,8 @@ class SizeLines:
         deviations = _SD_PER_MEAN_DEVIATION * np.abs(apart - design @ bias)
         if deviations.max() <= 1e-12 * np.abs(averages).max():
             raise RatingsError(_NO_SCATTER)
-        if proportional := bool((design @ (weights @ deviations)).min() <= 0):
+        lowest_sd = (design @ (weights @ deviations)).min()
+        if proportional := bool(lowest_sd <= 1e-12 * deviations.max()):  # zero, rounding apart
             if weights[1] @ deviations <= 0 or averages.min() <= 0:
                 raise RatingsError(_NEGATIVE_SD)
             sd_weights = np.outer([centre, 1], np.ones(n) / averages.sum())

@@ -104,3 +104,10 @@ def test_every_output(tmp_path):
     check_outputs(
         rel.bland_altman(pairs() + 50, percent=True, limits="regression", acceptable=20), tmp_path
     )
+
+
+@pytest.mark.parametrize("zeros", range(13, 22))
+def test_an_sd_that_is_zero_but_for_rounding_is_refused(zeros):
+    scores = np.repeat([[0.0, 0], [0, 1], [1, 0]], [zeros, 3, 4], axis=0)
+    with pytest.raises(rel.RatingsError, match="falls to zero"):
+        rel.bland_altman(scores, limits="regression")
