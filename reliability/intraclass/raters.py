@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from reliability.arrays import Floats
 from reliability.errors import NotEstimableError, RatingsError
 from reliability.intervals.estimate import Test
-from reliability.intervals.quantities import Ratio
+from reliability.intervals.quantities import Ratio, with_merged
 from reliability.models.biases import (
     ESTIMATED,
     PREDICTED,
@@ -62,7 +62,8 @@ def bias_test(study: Study) -> Test | None:
     if role in strata.noise:  # test against the noise, and not against a fixed interaction
         held = np.linalg.inv(strata.loadings[0])[strata.names.index(role)]
         weights = {name: float(held[strata.names.index(name)]) for name in strata.noise}
-    f, df1, df2, p = components.test(Ratio(weights, {RESIDUAL: 1}), 0, "f")
+    ratio = Ratio(weights, with_merged(RESIDUAL, components.merged))
+    f, df1, df2, p = components.test(ratio, 0, "f")
     return Test(float(f[0]), float(p[0]), float(df1[0]), float(df2[0]))
 
 

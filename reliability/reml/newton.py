@@ -21,6 +21,8 @@ _MAX_STEP = 3.0
 _LAST_STEP = 5e-5
 # In x. A step with the previous point's Hessian leaves about its length times the previous step's.
 _ERROR = 1e-8
+# A look this near is kept as the optimum's. On balanced data the first one is.
+_SAME_POINT = 1e-7
 
 
 @dataclass
@@ -79,7 +81,8 @@ def minimise(
             found.squares[ended] = (profile.squares - row_dots(change, at.squares))[done]
             found.criterion[ended] = (criterion - np.where(arrived, gain / 2, 0))[done]
             found.converged[ended] = ((gain < 1e-4) | arrived)[done]
-            if len(ended) == size and (np.abs(change) <= _ERROR * ratios).all():
+            resolved = ratios + (ratios > 0) / design.mean_counts
+            if len(ended) == size and (np.abs(change) <= _SAME_POINT * resolved).all():
                 found.last_look = at
             if len(ended) == len(members):
                 break

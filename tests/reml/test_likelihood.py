@@ -118,3 +118,15 @@ def test_the_routes_for_thousands_of_raters_give_the_same_fit(monkeypatch):
     headline = rel.icc(frame, **LONG).headline
     for name in ("value", "low", "high"):
         assert getattr(headline, name) == pytest.approx(getattr(expected, name), abs=1e-9)
+
+
+def test_a_search_that_starts_at_the_optimum_is_not_factorised_again():
+    codes = [np.repeat(np.arange(20), 3), np.tile(np.arange(3), 20)]
+    rng = np.random.default_rng(4)
+    y = rng.normal(size=60) + sum(3 * rng.normal(size=20)[c] for c in codes)
+    result = fit(design_of(codes), y[None])
+    assert result.evaluation is result.last_look
+    p, _ = dense_reml.projection([*result.ratios[0], 1], codes, np.ones((60, 1)))
+    pv = [p @ kernel for kernel in dense_reml.kernels(codes)]
+    expected = np.array([[np.sum(a * b.T) / 2 for a in pv] for b in pv])
+    assert result.information[0] == pytest.approx(expected, rel=1e-7, abs=1e-9)
