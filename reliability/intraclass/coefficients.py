@@ -1,6 +1,6 @@
 """The numbers of an ICC result, whatever fitted it: a family of coefficients to look up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,12 +13,12 @@ from reliability.data.structure import Structure
 from reliability.data.transforms import TRANSFORMS, Transform
 from reliability.errors import NotEstimableError, RatingsError
 from reliability.intervals.estimate import Estimate
-from reliability.intervals.quantities import Interval
+from reliability.intervals.quantities import Interval, Weights
 from reliability.intraclass import raters as rater_statistics
 from reliability.intraclass.as_in_spss import AsInSpss
 from reliability.intraclass.lags import Lags
 from reliability.intraclass.means import Sizes, projected
-from reliability.intraclass.measurement_error import error_measures
+from reliability.intraclass.measurement_error import error_of_consistency, from_sem, kinds_of_error
 from reliability.intraclass.relevance import caution, companions
 from reliability.intraclass.two_values import two_values
 from reliability.models.checks import Checks
@@ -217,20 +217,24 @@ class Coefficients:
 
     @cached_property
     def error_measures(self) -> dict[str, Interval]:
-        form, settings, ratings = self.study.headline, self.study.settings, self.ratings
-        plain = ratings is not None and ratings.exact and not ratings.transform
-        positive = plain and ratings is not None and ratings.scores.min() > 0
-        measures = error_measures(
-            self.study.components(form),
-            self.structure,
-            form,
-            settings.method,
-            settings.tail,
-            mean=float(ratings.scores.mean()) if ratings and positive else None,
-            logs=self.on_logs,
-        )
-        if two_values(ratings):  # no change between yes and no is too small to detect
-            return {name: sem for name, sem in measures.items() if name.startswith("SEM")}
+        """Those that summaries and paragraphs report."""
+        return self._measures(kinds_of_error(self.structure, self.study.headline))
+
+    def _measures(self, kinds: Mapping[str, Weights]) -> dict[str, Interval]:
+        settings, ratings = self.study.settings, self.ratings
+        components, mean = self.study.components(self.study.headline), None
+        if ratings and ratings.exact and not ratings.transform and ratings.scores.min() > 0:
+            mean = float(ratings.scores.mean())
+        measures: dict[str, Interval] = {}
+        for suffix, weights in kinds.items():
+            try:
+                sem = components.sd(weights, settings.method, settings.tail)
+            except NotEstimableError:
+                continue
+            derived = from_sem(sem, settings.tail, mean=mean, logs=self.on_logs)
+            if two_values(ratings):  # no change between yes and no is too small to detect
+                derived = {name: derived[name] for name in ("SEM", "SEM ratio") if name in derived}
+            measures |= {name + suffix: measure for name, measure in derived.items()}
         return measures
 
     @property
@@ -252,7 +256,8 @@ class Coefficients:
     @property
     def error(self) -> pd.DataFrame:
         """SEM, MDC and CV (a fraction) of the headline, then of the other kinds of error."""
-        rows = {name: interval.first() for name, interval in self.error_measures.items()}
+        more = self._measures(error_of_consistency(self.structure, self.study.headline))
+        rows = {name: interval.first() for name, interval in (self.error_measures | more).items()}
         return named_rows(rows, "measure", ["value", "low", "high"])
 
     def project(

@@ -4,42 +4,23 @@ import numpy as np
 from scipy.special import ndtri
 
 from reliability.data.structure import Structure
-from reliability.errors import NotEstimableError
 from reliability.intervals.quantities import Interval, Weights
-from reliability.models.forms import Form, reliability
-from reliability.models.protocol import Variances
+from reliability.models.forms import ONE_WAY, Form, reliability
 from reliability.reml.design import RESIDUAL
 
 
-def error_measures(
-    components: Variances,
-    structure: Structure,
-    form: Form,
-    method: str,
-    tail: float,
-    *,
-    mean: float | None,
-    logs: bool,
-) -> dict[str, Interval]:
-    """SEM, MDC and CV of `form`, then of the design's other kinds of error.
+def kinds_of_error(structure: Structure, form: Form) -> dict[str, Weights]:
+    """That of `form`, then those of repeats, by the suffix of their measures' names."""
+    kinds = {"": form.ratio.error}
+    if form.model != ONE_WAY and structure.replicated:
+        kinds[" repeatability"] = {RESIDUAL: 1}
+        kinds[" reproducibility"] = reliability(structure, "agreement", {}).error
+    return kinds
 
-    A CV needs `logs`, or the `mean` of scores that are all positive.
-    """
-    kinds: dict[str, Weights] = {"": form.ratio.error}
-    if form.model != "one-way":
-        if structure.replicated:
-            kinds[" repeatability"] = {RESIDUAL: 1}
-            kinds[" reproducibility"] = reliability(structure, "agreement", {}).error
-        kinds[" consistency"] = reliability(structure, "consistency", {}).error
-    measures: dict[str, Interval] = {}
-    for suffix, weights in kinds.items():
-        try:
-            sem = components.sd(weights, method, tail)
-        except NotEstimableError:
-            continue
-        for name, measure in from_sem(sem, tail, mean=mean, logs=logs).items():
-            measures[name + suffix] = measure
-    return measures
+
+def error_of_consistency(structure: Structure, form: Form) -> dict[str, Weights]:
+    error = reliability(structure, "consistency", {}).error
+    return {} if form.model == ONE_WAY else {" consistency": error}
 
 
 def change_in_sems(tail: float) -> float:
@@ -48,7 +29,9 @@ def change_in_sems(tail: float) -> float:
 
 
 def from_sem(sem: Interval, tail: float, *, mean: float | None, logs: bool) -> dict[str, Interval]:
-    mdc = sem.map(lambda sd: change_in_sems(tail) * sd)
+    """SEM, MDC and CV. A CV needs `logs`, or the `mean` of scores that are all positive."""
+    factor = change_in_sems(tail)
+    mdc = sem.map(lambda sd: factor * sd)
     measures = {"SEM": sem, "MDC": mdc}
     if logs:
         with np.errstate(over="ignore"):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from reliability.data.structure import sampled_unit
 from reliability.document import Quantity, Reference, span, with_interval
@@ -154,6 +155,6 @@ def _statement(result: Coefficients, form: Form, *, leads: bool = False) -> str:
     if form.family == "share":
         return f"The share of the variance that lay between {nouns.many('centre')} was {figures}."
     if not form.adjusted and not leads:
-        return f"Without adjustment, the {name.removesuffix(' unadjusted')} was {figures}."
+        return f"Without adjustment, the {replace(form, name=form.stem).title} was {figures}."
     words = _purpose(result, form) if leads else purpose(form, result.structure, nouns)
     return f"For {words}, the {name} was {figures}."

@@ -12,6 +12,7 @@ from reliability.intervals.quantities import Ratio
 from reliability.words import counted, did_you_mean, listed
 
 ONE_WAY, RANDOM, FIXED = "one-way", "random", "fixed"
+UNADJUSTED = " unadjusted"
 _SUBJECTS = ("subject", "cluster")
 _SHROUT_FLEISS = {"ICC(A,{})": "ICC(2,{})", "ICC(C,{}) fixed": "ICC(3,{})"}
 _SOLE_FACET_ALIASES: dict[tuple[str, ...], str] = {
@@ -47,6 +48,11 @@ class Form:
     shrout_fleiss: str = ""  # their name for it
     uneven: bool = False  # subjects have unequal numbers of ratings, and k is their harmonic mean
     latent: bool = False  # of the continuous score that is taken to lie behind categories
+
+    @property
+    def stem(self) -> str:
+        """The name, whether adjusted or not."""
+        return self.name.removesuffix(UNADJUSTED)
 
     @property
     def title(self) -> str:
@@ -117,12 +123,12 @@ def form_name(model: str, definition: str, size: str = "1") -> str:
 def unadjusted(form: Form) -> Form:
     return replace(
         form,
-        name=f"{form.name} unadjusted",
+        name=form.name + UNADJUSTED,
         description=f"{form.description}, not adjusted",
         adjusted=False,
         aliases=(),
         classic=False,
-        single=form.single and f"{form.single} unadjusted",
+        single=form.single and form.single + UNADJUSTED,
     )
 
 

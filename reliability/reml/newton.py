@@ -4,12 +4,14 @@ The coordinates are x = log(1 + m g), with m a term's mean ratings per level: on
 the log of a ratio of mean squares, in which the criterion is nearly quadratic.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from reliability.arrays import Booleans, Floats
+from reliability.arrays import Booleans, Floats, Integers
 from reliability.reml.arrow import diagonal, row_dots
 from reliability.reml.design import Design
 from reliability.reml.equations import Scores
@@ -19,10 +21,12 @@ _MAX_EVALUATIONS = 200
 _MAX_STEP = 3.0
 # A step this short is taken without a further look; it leaves an error of about its square.
 _LAST_STEP = 5e-5
-# In x. A step with the previous point's Hessian leaves about its length times the previous step's.
-_ERROR = 1e-8
-# A look this near is kept as the optimum's. On balanced data the first one is.
+_ERROR = 1e-8  # the most that a last step without a fresh Hessian may leave
+# On balanced data the start is the optimum but for rounding error, which is less than this.
 _SAME_POINT = 1e-7
+
+_Step = tuple[Floats, Floats]  # with its gain
+_Rule = Callable[[Floats, Floats, Floats], _Step]  # from a position, gradient and Hessian
 
 
 @dataclass
@@ -31,7 +35,7 @@ class Optimum:
     squares: Floats  # y'Py, with any added squares
     criterion: Floats  # up to a constant
     converged: Booleans
-    last_look: Evaluation | None = None  # if that was at the optimum already, for every member
+    last_look: Evaluation | None = None  # if every start was its optimum already
 
     def take(self, members: np.ndarray) -> "Optimum":
         values = self.ratios, self.squares, self.criterion, self.converged
@@ -44,55 +48,77 @@ def minimise(
     """Minimise from each row of `start`, with `added` added to y'Py, for x up to `ceiling`."""
     size = len(start)
     found = Optimum(start.copy(), np.ones(size), np.full(size, np.inf), np.zeros(size, dtype=bool))
+    unknown = found.criterion.copy()
+    search = _Search(np.arange(size), added, start, np.zeros(start.shape), unknown, unknown, None)
     newton_step = partial(_newton_step, ceiling=ceiling, mean_counts=design.mean_counts)
-    members, position, trial, step = np.arange(size), start, start, np.zeros(start.shape)
-    criterion = gain = found.criterion.copy()
-    hessian = None
-    for _ in range(_MAX_EVALUATIONS):
+    trial = start
+    for looks in range(1, _MAX_EVALUATIONS + 1):
         at = Evaluation(design, scores, np.expm1(trial) / design.mean_counts)
-        profile = _Profile(design, at, added)
-        # Near the optimum the criterion's rounding error exceeds its change, so trust the step.
-        near = gain < 1e-6
-        accepted = profile.value <= criterion + 1e-4 * near
-        finished = False
-        if hessian is not None and (moved := _longest(step)) < _ERROR ** (1 / 3) and accepted.all():
-            new_step, new_gain = newton_step(trial, profile.gradient, hessian)
-            finished = _longest(new_step) * max(moved, _ERROR / _LAST_STEP) < _ERROR
-        if not finished:
-            hessian = profile.hessian()
-            new_step, new_gain = newton_step(trial, profile.gradient, hessian)
-            # A point at which the arithmetic failed is rejected like any other that is uphill.
-            accepted &= np.isfinite(new_gain)
-        arrived = accepted & (np.abs(new_step).max(axis=1, initial=0) < _LAST_STEP)
-        done = arrived | (accepted & near & (new_gain >= 0.5 * gain))
-        if accepted.all():
-            position, criterion, step, gain = trial, profile.value, new_step, new_gain
-        else:
-            position = np.where(accepted[:, None], trial, position)
-            step = np.where(accepted[:, None], new_step, 0.3 * step)
-            criterion = np.where(accepted, profile.value, criterion)
-            gain, hessian = np.where(accepted, new_gain, gain), None
-            done |= ~accepted & ~(np.abs(step).max(axis=1, initial=0) > 1e-7)
-        trial = np.minimum(np.maximum(position + step, 0), ceiling)
+        profile = _Profile(design, at, search.added)
+        arrived, done = search.judge(trial, profile, newton_step)
+        trial = np.minimum(np.maximum(search.position + search.step, 0), ceiling)
         if done.any():
-            ratios = np.expm1(np.where(arrived[:, None], trial, position)) / design.mean_counts
-            change, ended = ratios - at.ratios, members[done]
+            position = np.where(arrived[:, None], trial, search.position)
+            ratios, ended = np.expm1(position) / design.mean_counts, search.members[done]
+            change = ratios - at.ratios
             found.ratios[ended] = ratios[done]
             found.squares[ended] = (profile.squares - row_dots(change, at.squares))[done]
-            found.criterion[ended] = (criterion - np.where(arrived, gain / 2, 0))[done]
-            found.converged[ended] = ((gain < 1e-4) | arrived)[done]
-            resolved = ratios + (ratios > 0) / design.mean_counts
-            if len(ended) == size and (np.abs(change) <= _SAME_POINT * resolved).all():
-                found.last_look = at
-            if len(ended) == len(members):
+            found.criterion[ended] = (search.value - np.where(arrived, search.gain / 2, 0))[done]
+            found.converged[ended] = ((search.gain < 1e-4) | arrived)[done]
+            if len(ended) == len(done):
+                near = np.abs(change) <= _SAME_POINT * (ratios + (ratios > 0) / design.mean_counts)
+                found.last_look = at if looks == 1 and near.all() else None
                 break
-            going = ~done
-            members, position, trial, step = (x[going] for x in (members, position, trial, step))
-            criterion, gain, added = criterion[going], gain[going], added[going]
-            design, scores = design.take(going), scores.take(going)
-            hessian = None if hessian is None else hessian[going]
+            design, scores, search = design.take(~done), scores.take(~done), search.take(~done)
+            trial = trial[~done]
         del at, profile  # a large design's matrices, before the next are made
     return found
+
+
+@dataclass
+class _Search:
+    """The members that have not ended: the best position of each, and its step from there."""
+
+    members: Integers
+    added: Floats
+    position: Floats
+    step: Floats
+    value: Floats
+    gain: Floats
+    hessian: Floats | None  # if known at every position
+
+    def take(self, kept: Booleans) -> "_Search":
+        parts: Any = (part if part is None else part[kept] for part in vars(self).values())
+        return _Search(*parts)
+
+    def judge(self, trial: Floats, there: "_Profile", rule: _Rule) -> tuple[Booleans, Booleans]:
+        """Move to `trial`, or shorten the step. Says who is a last step away, and who is done."""
+        # Near the optimum the criterion's rounding error exceeds its change, so trust the step.
+        near = self.gain < 1e-6
+        accepted = there.value <= self.value + 1e-4 * near
+        if not accepted.all() or (proposal := self._last_step(trial, there, rule)) is None:
+            self.hessian = there.hessian()
+            proposal = rule(trial, there.gradient, self.hessian)
+        step, gain = proposal
+        accepted &= np.isfinite(gain)  # failed arithmetic counts as uphill
+        arrived = accepted & (np.abs(step).max(axis=1, initial=0) < _LAST_STEP)
+        done = arrived | (accepted & near & (gain >= 0.5 * self.gain))
+        if accepted.all():
+            self.position, self.step, self.value, self.gain = trial, step, there.value, gain
+            return arrived, done
+        self.position = np.where(accepted[:, None], trial, self.position)
+        self.step = np.where(accepted[:, None], step, 0.3 * self.step)
+        self.value = np.where(accepted, there.value, self.value)
+        self.gain, self.hessian = np.where(accepted, gain, self.gain), None
+        return arrived, done | (~accepted & ~(np.abs(self.step).max(axis=1, initial=0) > 1e-7))
+
+    def _last_step(self, trial: Floats, there: "_Profile", rule: _Rule) -> _Step | None:
+        """One with the Hessian at hand, which errs by about its length times the step's before."""
+        if self.hessian is None or (moved := _longest(self.step)) ** 3 > _ERROR:
+            return None
+        step, gain = rule(trial, there.gradient, self.hessian)
+        length = _longest(step)
+        return (step, gain) if length < _LAST_STEP and length * moved < _ERROR else None
 
 
 class _Profile:
@@ -123,7 +149,7 @@ def _longest(steps: Floats) -> float:
 
 def _newton_step(
     position: Floats, gradient: Floats, hessian: Floats, ceiling: float, mean_counts: Floats
-) -> tuple[Floats, Floats]:
+) -> _Step:
     """A descent step within the bounds, and twice the fall in the criterion that it predicts."""
     # A coordinate about to meet its bound goes straight there, and leaves the others' step alone.
     to_bound = ceiling * (gradient <= 0) - position

@@ -27,8 +27,8 @@ def singular(role: str) -> str:
 def kind_of_study(structure: Structure, form: Form | None = None) -> str:
     """What the design assesses or, more exactly, what its headline `form` does."""
     if form is not None and form.family == "repeats":
-        by_rater = form.name.startswith("test-retest") or "rater" in structure.facets
-        return f"{form.name.split()[0].capitalize()} reliability" if by_rater else "Repeatability"
+        by_rater = form.stem == "test-retest" or "rater" in structure.facets
+        return f"{form.stem.capitalize()} reliability" if by_rater else "Repeatability"
     if structure.facets[1:] or (form is not None and form.family in ("scope", "share")):
         return "Reliability"
     return {

@@ -160,6 +160,6 @@ def definition_words(form: Form) -> str:
 
 
 def _special(form: Form, structure: Structure, nouns: Nouns) -> list[str]:
-    key = form.scope if form.family in ("scope", "share") else form.name.removesuffix(" unadjusted")
+    key = form.scope if form.family in ("scope", "share") else form.stem
     facets = listed(map(nouns.one, structure.facets))
     return [nouns.fill(template, facets=facets) for template in _QUESTIONS[key]]

@@ -78,3 +78,11 @@ def test_d_study_of_a_nested_subject():
     c, s, r, e = model.variances.values()
     row = rel.d_study(model, subject="centre:subject", sizes={"rater": 2}).iloc[0]
     assert [row["G"], row["Phi"]] == pytest.approx([(c + s) / (c + s + x / 2) for x in (e, r + e)])
+
+
+def test_a_summary_prints_when_the_residual_includes_another_term():
+    frame = pd.DataFrame(
+        {"subject": [0, 1, 1, 2, 2, 3], "rater": [2, 0, 2, 0, 1, 1], "centre": [0, 1, 1, 0, 0, 1]}
+    ).assign(score=[-0.6, -1.2, 0.3, -0.4, -2.5, -1.4])
+    result = rel.icc(frame, **LONG, centre="centre", nested=[])
+    assert "centre by rater + residual" in str(result)

@@ -1,7 +1,7 @@
 """The result for yes/no findings and grades: latent ICCs, and agreement on the categories."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, NoReturn
@@ -13,7 +13,7 @@ from reliability.document import Document, Quantity
 from reliability.document.numbers import percent
 from reliability.errors import RatingsError
 from reliability.intervals.estimate import Estimate
-from reliability.intervals.quantities import Interval
+from reliability.intervals.quantities import Interval, Weights
 from reliability.intraclass.families import observed
 from reliability.intraclass.families.document import CategoricalWording
 from reliability.intraclass.families.result import LatentResult
@@ -109,8 +109,7 @@ class CategoricalResult(LatentResult):
         )
         return f"{super()._caution(form, computed)} {mean * form.average}".strip()
 
-    @cached_property
-    def error_measures(self) -> dict[str, Interval]:
+    def _measures(self, kinds: Mapping[str, Weights]) -> dict[str, Interval]:
         """None: the latent scale has no units."""
         return {}
 
