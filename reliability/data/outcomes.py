@@ -192,8 +192,12 @@ def _score_columns(table: Table, scores: Names | None) -> list[Any]:
     reserved = [find_column(frame, name, "by") for name in table.reserved]
     taken |= set(map(str, [*table.predictors.columns, *reserved]))
     if isinstance(scores, str) and scores == "all":
-        scores = [name for name in frame.columns if str(name) not in taken]
-    names = [find_column(frame, name, "scores") for name in as_list(scores)]
+        scores = [name for name in frame.columns.tolist() if str(name) not in taken]
+    exact = set(frame.columns.tolist() * frame.columns.is_unique)  # to spare thousands of searches
+    names = [
+        name if isinstance(name, str) and name in exact else find_column(frame, name, "scores")
+        for name in as_list(scores)
+    ]
     if not names:
         raise RatingsError(Message("Name the outcomes with {scores=[...]}, or {scores='all'}."))
     if len(set(names)) < len(names) or taken.intersection(map(str, names)):

@@ -69,7 +69,7 @@ def default_analysis(goal: Goal) -> DefaultAnalysis | None:
 
 def _search(sizes: range, enough: Callable[[int], bool], likeliest: float) -> int | None:
     """The size that is enough while the one before it is not, looking outward from a guess."""
-    start = min(bisect_left(sizes, likeliest), len(sizes) - 1)
+    start = min(bisect_left(sizes, likeliest - sizes.step / 2), len(sizes) - 1)
     if not sizes or not enough(sizes[start]):
         return first_enough(sizes[start + 1 :], enough)
     short = first_enough(sizes[:start][::-1], lambda n: not enough(n))

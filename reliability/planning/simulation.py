@@ -42,7 +42,9 @@ class Simulation:
     def form(self) -> Form:
         """The headline that `icc` gives for the design, whatever the scores are."""
         scores = np.random.default_rng(0).normal(size=(1, len(self.planned)))
-        return Study(self.planned, scores, self.settings).headline
+        study = Study(self.planned, scores, self.settings)
+        # A complete table has every form, so no fit need try the first.
+        return study.forms[0] if _is_table(study) and not self.settings.form else study.headline
 
     def require_feasible(self, count: int, share: float = 1) -> None:
         """`share` is this size's part of a run that compares several."""
@@ -175,12 +177,18 @@ def _spread(effects: Floats, counts: Floats, groups: Grouping) -> Floats:
     return ((groups.centred(effects, weights) ** 2 * weights).sum(axis=1) / divisor)[:, None]
 
 
+def _is_table(study: Study) -> bool:
+    """Whether every rater rates every subject once, and there is nothing more to the design."""
+    structure = study.structure
+    full = structure.complete and not np.isnan(study.scores).any()
+    return full and structure.plain and bool(structure.facets)
+
+
 def _fit(study: Study, form: Form) -> tuple[Components, Booleans]:
     """The components, and whether each outcome's converged."""
-    structure, ratings = study.structure, study.ratings
-    two_way = structure.plain and structure.facets and form.model != ONE_WAY
-    if not (two_way and structure.complete) or np.isnan(study.scores).any():
+    if form.model == ONE_WAY or not _is_table(study):
         return study.components(form), study.fitted(form.model).fit.converged
-    order = np.argsort(ratings.cells("rater", "subject").codes)
-    tables = study.scores.take(order, axis=1).reshape(len(study.scores), int(structure.k), -1)
+    order = np.argsort(study.ratings.cells("rater", "subject").codes)
+    shape = len(study.scores), study.structure.sizes["rater"], -1
+    tables = study.scores.take(order, axis=1).reshape(shape)
     return CompleteTables(tables, form.model == FIXED).components, np.ones(len(tables), dtype=bool)
