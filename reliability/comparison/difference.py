@@ -4,73 +4,67 @@ Each group's own limits are joined by the method of variance estimates recovery 
 Donner 2008), with the correlation that shared subjects cause. The test inverts the limits.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Protocol
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import ndtr
 
+from reliability.agreement.sampling import Sample
 from reliability.arrays import Floats, Integers
 from reliability.intervals.components import Components
 from reliability.intervals.inversion import critical_z
+from reliability.intervals.mls import unit_of
 from reliability.intervals.quantities import Interval, Ratio
-
-
-class Compared(Protocol):
-    """One group's coefficient, with a row an outcome."""
-
-    @property
-    def value(self) -> Floats: ...
-
-    @property
-    def keys(self) -> Integers:
-        """Numbers for its units, such that equal ones match across groups."""
-
-    @property
-    def pulls(self) -> Floats:
-        """How far each unit raises the coefficient, in standard errors of the coefficient."""
-
-    def margins(self, tail: float) -> Floats:
-        """Below and above the estimate."""
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """An ICC as it is `Compared`."""
+    """One group's coefficient, with a row an outcome."""
 
-    components: Components
-    ratio: Ratio
-    method: str
-    keys: Integers
+    value: Floats
+    keys: Integers  # numbers for its units, such that equal ones match across groups
+    margins: Callable[[float], Floats]  # below and above the estimate, for a tail
+    pulls: Floats  # how far each unit raises the coefficient, in its standard errors
 
-    @property
-    def value(self) -> Floats:
-        return self.components.value(self.ratio)
+    @classmethod
+    def of_icc(cls, components: Components, ratio: Ratio, method: str, keys: Integers) -> "Side":
+        margins = partial(_icc_margins, components, ratio, method)
+        return cls(components.value(ratio), keys, margins, _pulls(components, ratio, method))
 
-    def margins(self, tail: float) -> Floats:
-        limits = self.components.coefficient(self.ratio, self.method, tail)
-        return np.array([limits.value - limits.low, limits.high - limits.value])
+    @classmethod
+    def of_kappa(cls, sample: Sample, keys: Integers) -> "Side":
+        margins = partial(_kappa_margins, sample)
+        return cls(np.array([sample.value]), keys, margins, sample.pulls[None])
 
-    @cached_property
-    def pulls(self) -> Floats:
-        components = self.components
-        assert components.evidence is not None
-        influence, parts = components.evidence.influence, components.deviation_parts(self.ratio)
-        parts = parts / (np.abs(parts).max(axis=1, keepdims=True) + 1e-300)
-        variances = parts**2 / components.strata_for(self.ratio, self.method).effective_df
-        # The rest of the variance comes from raters and centres, and is taken as independent.
-        of_units = variances[:, influence.inner].sum(axis=1) / (variances.sum(axis=1) + 1e-300)
-        pulls = np.einsum("bs,bsi->bi", parts[:, influence.inner], influence.changes)
-        return pulls * (np.sqrt(of_units) / (np.linalg.norm(pulls, axis=1) + 1e-300))[:, None]
+
+def _kappa_margins(sample: Sample, tail: float) -> Floats:
+    return np.array(sample.margins(tail))[:, None]
+
+
+def _icc_margins(components: Components, ratio: Ratio, method: str, tail: float) -> Floats:
+    limits = components.coefficient(ratio, method, tail)
+    return np.array([limits.value - limits.low, limits.high - limits.value])
+
+
+def _pulls(components: Components, ratio: Ratio, method: str) -> Floats:
+    assert components.evidence is not None
+    influence, parts = components.evidence.influence, components.deviation_parts(ratio)
+    parts = parts / unit_of(parts)
+    variances = parts**2 / components.strata_for(ratio, method).effective_df
+    # The rest of the variance comes from raters and centres, and is taken as independent.
+    of_units = variances[:, influence.inner].sum(axis=1) / (variances.sum(axis=1) + 1e-300)
+    pulls = np.einsum("bs,bsi->bi", parts[:, influence.inner], influence.changes)
+    return pulls * (np.sqrt(of_units) / (np.linalg.norm(pulls, axis=1) + 1e-300))[:, None]
 
 
 @dataclass(frozen=True, eq=False)
 class Difference:
     """The first group's coefficient less the second's, with a row an outcome."""
 
-    first: Compared
-    second: Compared
+    first: Side
+    second: Side
     paired: bool
 
     @cached_property

@@ -1,24 +1,28 @@
 """A table split into groups, and which subjects and raters the groups have in common."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from reliability.arrays import Integers
+from reliability.arrays import Booleans, Integers
 from reliability.codes import Grouping
 from reliability.comparison.difference import Side
 from reliability.data.arguments import as_list, find_column
-from reliability.data.labels import Factor, code_labels
+from reliability.data.labels import Factor, code_column
 from reliability.data.ratings import Ratings
 from reliability.data.structure import sampled_unit
 from reliability.data.table import Table
 from reliability.errors import RatingsError, TooLargeError
-from reliability.messages import Argument, Message, require_choice
+from reliability.messages import Argument, Message, as_message, require_choice
 from reliability.models.forms import Form
 from reliability.models.study import Study
 from reliability.words import counted, listed
+
+S = TypeVar("S")
+T = TypeVar("T")
 
 MAX_GROUPS = 30
 
@@ -37,9 +41,7 @@ def group_column(table: Table, by: Any) -> Factor:
         )
     column = table.frame[name]
     ordered = isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind != "O"
-    groups = code_labels(
-        column, table.frame.attrs.get("value_labels", {}).get(name, {}), sort=ordered
-    )
+    groups = code_column(table.frame, name, sort=ordered)
     if groups.size < 2:
         raise RatingsError(
             Message(
@@ -58,6 +60,28 @@ def group_column(table: Table, by: Any) -> Factor:
                 limit=MAX_GROUPS,
             )
         )
+    return groups
+
+
+def rows_by_group(column: Factor) -> dict[Any, Booleans]:
+    return {label: column.codes == code for code, label in enumerate(column.labels)}
+
+
+def each_group(column: Factor, parts: Mapping[Any, S], analyse: Callable[[S], T]) -> dict[Any, T]:
+    """A refusal names its group."""
+    groups = {}
+    for label, part in parts.items():
+        try:
+            groups[label] = analyse(part)
+        except RatingsError as error:
+            raise RatingsError(
+                Message(
+                    "Where {column} is {label!r}: {fault}",
+                    column=column.column,
+                    label=label,
+                    fault=as_message(error),
+                )
+            ) from error
     return groups
 
 
@@ -94,7 +118,7 @@ class Labels:
         fitted = study.fitted(form.model, form.adjusted)
         units = fitted.fit.design.terms[fitted.unit]
         keys = self.of(study.ratings, self.unit)[units.representatives]
-        return Side(study.components(form), form.ratio, study.settings.method, keys)
+        return Side.of_icc(study.components(form), form.ratio, study.settings.method, keys)
 
 
 def settle_pairing(labels: Labels, groups: list[Ratings], paired: bool | None) -> tuple[bool, str]:

@@ -8,7 +8,7 @@ from reliability.agreement import document as single
 from reliability.agreement import wording
 from reliability.agreement.result import Coefficient
 from reliability.agreement.sampling import sampled_role
-from reliability.comparison.comparison import Differences
+from reliability.comparison.base import Differences
 from reliability.comparison.document import blocks
 from reliability.comparison.prose import DifferenceProse
 from reliability.document import (

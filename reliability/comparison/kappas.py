@@ -4,17 +4,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from reliability.agreement import loading, scales
 from reliability.agreement.findings import design_counts
 from reliability.agreement.panel import MEASURES, Panel, measure_key
 from reliability.agreement.result import Coefficient
-from reliability.agreement.sampling import Sample, sampled_role
-from reliability.arrays import Booleans, Floats, Integers
-from reliability.comparison.base import GroupsResult, each_group, rows_by_group
-from reliability.comparison.groups import Labels, group_column, settle_pairing
+from reliability.agreement.sampling import sampled_role
+from reliability.arrays import Booleans
+from reliability.comparison.base import Differences
+from reliability.comparison.difference import Side
+from reliability.comparison.groups import (
+    Labels,
+    each_group,
+    group_column,
+    rows_by_group,
+    settle_pairing,
+)
 from reliability.comparison.kappa_document import document
 from reliability.data.arguments import Data
 from reliability.data.categories import code_categories
@@ -59,27 +65,8 @@ def compare_kappas(
     return KappaComparison(groups, column, paired, labels, (note,), given)
 
 
-@dataclass(frozen=True, eq=False)
-class KappaSide:
-    """A coefficient as it is `Compared`."""
-
-    sample: Sample
-    keys: Integers
-
-    @property
-    def value(self) -> Floats:
-        return np.array([self.sample.value])
-
-    @property
-    def pulls(self) -> Floats:
-        return self.sample.pulls[None]
-
-    def margins(self, tail: float) -> Floats:
-        return np.array(self.sample.margins(tail))[:, None]
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class KappaComparison(GroupsResult[Coefficient]):
+class KappaComparison(Differences[Coefficient]):
     """Each group is a `Coefficient`."""
 
     @property
@@ -106,11 +93,11 @@ class KappaComparison(GroupsResult[Coefficient]):
         ]
         return pd.DataFrame(rows, index=pd.Index(list(self._groups), name="group"))
 
-    def _side(self, group: Coefficient) -> KappaSide:
+    def _side(self, group: Coefficient) -> Side:
         assert group.sample
         role = sampled_role(group.ratings)
         rows = group.ratings.factors[role].representatives
-        return KappaSide(group.sample, self.labels.of(group.ratings, role)[rows])
+        return Side.of_kappa(group.sample, self.labels.of(group.ratings, role)[rows])
 
     def _comparability(self) -> Iterator[Text]:
         chance = {label: group.agreement.get("chance", 0) for label, group in self._groups.items()}

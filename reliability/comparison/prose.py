@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
-from reliability.comparison.comparison import Comparison, Differences
+from reliability.comparison.base import Differences
+from reliability.comparison.comparison import Comparison
 from reliability.document import Quantity, Reference, with_interval
 from reliability.document.numbers import p_text
 from reliability.messages import Message, Text

@@ -1,15 +1,19 @@
 """`compare`: the difference between groups' intraclass correlations, or their kappas."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from reliability.comparison.base import GroupsResult, each_group, rows_by_group
 from reliability.comparison.comparison import Comparison
 from reliability.comparison.document import document
-from reliability.comparison.groups import Labels, group_column, settle_pairing
+from reliability.comparison.groups import (
+    Labels,
+    each_group,
+    group_column,
+    rows_by_group,
+    settle_pairing,
+)
 from reliability.comparison.kappas import KappaComparison, compare_kappas
-from reliability.comparison.notes import comparability
 from reliability.data.arguments import Data, Names
 from reliability.data.labels import Factor
 from reliability.data.numbers import CategoriesError
@@ -19,7 +23,7 @@ from reliability.document import Document, Quantity
 from reliability.errors import RatingsError
 from reliability.intraclass.by_reml import IccResult
 from reliability.intraclass.misplaced import pointing_elsewhere
-from reliability.messages import Argument, Message, Text
+from reliability.messages import Argument, Message
 from reliability.models.forms import FIXED, RANDOM
 from reliability.models.settings import Settings
 from reliability.models.study import Study
@@ -99,9 +103,7 @@ def compare(
         "{given} is for ratings in categories. Say which coefficient to compare, as in "
         "{measure='kappa'}.",
     )
-    settings = Settings(
-        form=form, k=k, confidence_level=confidence_level, interval=interval, scale=scale
-    )
+    settings = Settings(form, k, confidence_level, interval=interval, scale=scale)
     settings = with_spss_options(settings, model, type, None, None)
     table = Table.load(data, arguments, reserved=[by])
     column = group_column(table, by)
@@ -176,12 +178,6 @@ def _require_one_form(groups: Mapping[Any, IccResult]) -> None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ComparisonResult(GroupsResult[IccResult], Comparison):
-    def _comparability(self) -> Iterator[Text]:
-        return comparability(self)
-
+class ComparisonResult(Comparison):
     def _document(self, quantity: Quantity) -> Document:
         return document(self, quantity)
-
-    def facts(self) -> dict[str, Any]:
-        return {"form": self.form.name, "paired": self.paired, "overall": asdict(self.overall)}

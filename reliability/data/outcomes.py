@@ -9,7 +9,7 @@ import pandas as pd
 
 from reliability.arrays import Floats, Integers
 from reliability.data.arguments import Data, Names, as_list, find_column
-from reliability.data.labels import Factor, code_labels
+from reliability.data.labels import Factor, code_column
 from reliability.data.layouts.pattern import is_laid_out
 from reliability.data.missing import Missing
 from reliability.data.source import is_array
@@ -58,10 +58,7 @@ class Outcomes:
         table = Table.load(data, arguments, reserved=as_list(by), needs_score=False, scores=scores)
         frame, groups = table.frame, None
         if by is not None:
-            by = find_column(frame, by, "by")
-            groups = code_labels(
-                frame[by], frame.attrs.get("value_labels", {}).get(by, {}), sort=True
-            )
+            groups = code_column(frame, find_column(frame, by, "by"), sort=True)
             _refuse_identifier(table, groups)
         if table.score_columns and len(table.measures) < 2:
             name = table.score_columns[0] if len(table.origin.score_columns) == 1 else "ratings"

@@ -36,11 +36,11 @@ from reliability.models.verdict import SCALES, Scale
 from reliability.outcomes import prose
 from reliability.outcomes.plots import figures
 from reliability.outcomes.wording import (
-    STATUSES,
     About,
     has_several_outcomes,
     row_names,
     rows_counted,
+    status_words,
 )
 from reliability.wording.sentences import each_adjusted
 
@@ -135,7 +135,7 @@ class ManyResult(Result):
             Number("sem", heading("SEM")),
             Number("mdc", heading("MDC")),
             *[adjusted] * tested,
-            Remarks("status", lambda status: STATUSES.get(status, status)),
+            Remarks("status", lambda status: str(status_words(status))),
             Remarks("flags"),
         ]
         test = f"of an ICC above {self.arguments['test_value']:g}"

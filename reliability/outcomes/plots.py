@@ -18,7 +18,7 @@ from reliability.outcomes.wording import row_names
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_LABELS = 40
+MOST_LABELS = 40
 
 
 def figures(table: pd.DataFrame, name: str, scale: Scale, level: float) -> list[Figure]:
@@ -27,7 +27,7 @@ def figures(table: pd.DataFrame, name: str, scale: Scale, level: float) -> list[
     if table.empty:
         return [Figure("forest", marks.nothing_to_draw("No ICC could be estimated."))]
     table = table.sort_values("value", ascending=False)
-    few, bands = len(table) <= _MOST_LABELS, f"The bands are those of {scale.source}."
+    few, bands = len(table) <= MOST_LABELS, f"The bands are those of {scale.source}."
     forest = Plot(
         f"Each {name} with its {level_text(level)} confidence interval, from highest to lowest. "
         + bands,
@@ -46,17 +46,22 @@ def figures(table: pd.DataFrame, name: str, scale: Scale, level: float) -> list[
 
 
 def _forest(table: pd.DataFrame, scale: Scale, axis: str, ax: "Axes") -> None:
-    rows, labelled = np.arange(len(table)), len(table) <= _MOST_LABELS
+    rows, labelled = np.arange(len(table)), len(table) <= MOST_LABELS
     marks.verdict_bands(ax, scale, 0, upright=False)
     colour = BLUE if labelled else SKY
     ax.hlines(rows, table["low"], table["high"], colour, linewidth=1, rasterized=not labelled)
     marks.points(ax, table["value"], rows, len(table), clip_on=False)
-    if labelled:
-        marks.rows_axis(ax, [literal(label, 36) for label in table["name"]], fontsize=9)
+    forest_axes(ax, table["name"].tolist(), axis)
+
+
+def forest_axes(ax: "Axes", names: list[str], heading: str) -> None:
+    """Rows that are too many for their names are ranked instead."""
+    if len(names) <= MOST_LABELS:
+        marks.rows_axis(ax, [literal(name, 36) for name in names], fontsize=9)
     else:
         marks.count_axis(ax.yaxis)
-        ax.set(ylim=(len(table), -1), ylabel="Rank")
-    ax.set(xlim=(0, 1), xlabel=axis)
+        ax.set(ylim=(len(names), -1), ylabel="Rank")
+    ax.set(xlim=(0, 1), xlabel=heading)
 
 
 def _distribution(table: pd.DataFrame, scale: Scale, axis: str, ax: "Axes") -> None:

@@ -40,6 +40,15 @@ STATUSES = {
 }
 
 
+def status_words(status: Text) -> Text:
+    """Why there is no ICC. A status that is not one of the usual few says so itself."""
+    return STATUSES.get(str(status), status)
+
+
+def one_line(status: Text) -> str:
+    return " ".join(str(status).split())
+
+
 @dataclass(frozen=True)
 class About:
     """What a document needs beyond the table. It lives in `attrs`, which must stay fit for JSON."""

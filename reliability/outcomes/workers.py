@@ -1,4 +1,4 @@
-"""Running the chunks of `icc_many` here, in other processes, or through the user's own `map`."""
+"""Analysing many outcomes in chunks: here, in other processes, or through the user's own `map`."""
 
 import os
 import sys
@@ -7,9 +7,15 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
+from reliability.data.outcomes import Outcomes
 from reliability.errors import RatingsError
 from reliability.messages import Message
-from reliability.outcomes.batches import Analysed, Chunk, analyse
+from reliability.models.settings import Settings
+from reliability.outcomes.batches import Analysed, Chunk, Piece, analyse, chunked
+from reliability.outcomes.headlines import Headlines, Reader
+from reliability.words import counted
 
 Workers = int | Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 _MOST_ON_WINDOWS = 61
@@ -25,7 +31,39 @@ def require_workers(workers: Workers) -> None:
         )
 
 
-def analyse_all(chunks: Iterator[Chunk], workers: Workers) -> Iterator[Analysed]:
+def run(outcomes: Outcomes, settings: Settings, workers: Workers, read: Reader) -> Headlines:
+    from tqdm import tqdm
+
+    n_groups = 1 if outcomes.groups is None else outcomes.groups.size
+    first_rows = np.arange(len(outcomes.names)) * n_groups
+    pieces = (
+        piece
+        for level, table, scores in outcomes.by_group(portable=True)
+        for piece in Piece(table, scores, first_rows + level).split()
+    )
+    headlines = Headlines.blank(len(first_rows) * n_groups)
+    returned = np.zeros(len(headlines.statuses), dtype=bool)
+    # disable=None shows the bar only in a terminal.
+    with tqdm(total=len(returned), unit=" ICCs", delay=1, leave=False, disable=None) as bar:
+        for part in _analyse_all(chunked(pieces, settings, read), workers):
+            headlines[part.rows] = part.headlines
+            bar.update(np.count_nonzero(~returned[part.rows]))
+            returned[part.rows] = True
+    if not returned.all():
+        raise RatingsError(
+            Message(
+                "The function given as {workers=} lost {lost:,} of {all}. It must return a result "
+                "for every item, as map does, in any order. Or pass a number of processes instead.",
+                lost=np.count_nonzero(~returned),
+                all=counted(len(returned), "analysis", "analyses"),
+            )
+        )
+    for row, fault in outcomes.faults.items():
+        headlines.statuses[row * n_groups : (row + 1) * n_groups] = fault
+    return headlines
+
+
+def _analyse_all(chunks: Iterator[Chunk], workers: Workers) -> Iterator[Analysed]:
     """The chunks' results, in whatever order they come."""
     try:
         if callable(workers):

@@ -59,34 +59,37 @@ def subjects_needed(
     icc, raters = fraction("icc", icc, 0.8, least=0), whole("raters", raters, 2, 100_000)
     dropout = fraction("dropout", dropout, 0.1, least=0)
     _require_one_goal(width, minimum, power, assurance)
-    goal: Goal
-    if minimum is not None and assurance is None:
-        kind, chance = "power", _chance("power", 0.8 if power is None else power)
+    tested = minimum is not None and assurance is None
+    if tested:
+        chance = _chance("power", 0.8 if power is None else power)
     else:
-        kind = "width" if assurance is None else "assurance" if width is None else "assured width"
         chance = 0.5 if assurance is None else _chance("assurance", assurance)
-    tail = _tail(kind, confidence_level, alpha)
+    tail = _tail(confidence_level, alpha, tested=tested, two_sided=width is not None)
+    goal: Goal
     if width is None:
-        minimum = fraction("minimum", minimum, 0.6, least=0)
-        if minimum >= icc:
-            raise refusal(
-                "{minimum=minimum} is not below {icc=icc}, so no study could show the ICC to "
-                "exceed it. Pass the ICC that you expect and the lowest that you would accept.",
-                minimum=minimum,
-                icc=icc,
-            )
-        goal = (AboveMinimum if kind == "power" else AssuredMinimum)(
-            icc, raters, tail, minimum, chance
-        )
+        kind = AboveMinimum if tested else AssuredMinimum
+        minimum = _minimum_below(icc, minimum)
+        goal = kind(icc, raters, tail, minimum, chance)
     else:
         common = icc, raters, tail, fraction("width", width, 0.2)
-        goal = MeanWidth(*common) if kind == "width" else AssuredWidth(*common, chance)
+        goal = MeanWidth(*common) if assurance is None else AssuredWidth(*common, chance)
     arguments = {"icc": icc, "raters": raters, "width": width, "minimum": minimum}
-    if kind == "power":
+    if tested:
         arguments |= {"power": chance, "alpha": tail}
     else:
         arguments |= {"assurance": assurance, "confidence_level": round(1 - 2 * tail, 12)}
     return SubjectsNeeded(with_dropout(goal.size, dropout), arguments | {"dropout": dropout}, goal)
+
+
+def _minimum_below(icc: float, given: Any) -> float:
+    if (minimum := fraction("minimum", given, 0.6, least=0)) >= icc:
+        raise refusal(
+            "{minimum=minimum} is not below {icc=icc}, so no study could show the ICC to "
+            "exceed it. Pass the ICC that you expect and the lowest that you would accept.",
+            minimum=minimum,
+            icc=icc,
+        )
+    return minimum
 
 
 def _require_one_goal(width: Any, minimum: Any, power: Any, assurance: Any) -> None:
@@ -108,18 +111,18 @@ def _chance(argument: str, value: Any) -> float:
     return chance
 
 
-def _tail(kind: str, confidence_level: float | None, alpha: float | None) -> float:
-    if kind == "power" and confidence_level is not None:
+def _tail(confidence_level: Any, alpha: Any, *, tested: bool, two_sided: bool) -> float:
+    if tested and confidence_level is not None:
         raise refusal(
             "Power is that of a one-sided test: give its level as {alpha=}. To plan for an "
             "interval's lower limit at {confidence_level=}, pass {assurance=} in place of {power=}."
         )
-    if alpha is not None and ("width" in kind or confidence_level is not None):
+    if alpha is not None and (two_sided or confidence_level is not None):
         raise refusal(
             "{alpha=} is one-sided, and this goal concerns a two-sided interval. Pass only "
             "{confidence_level=}, such as 0.95."
         )
-    if kind != "power" and alpha is None:
+    if not tested and alpha is None:
         tail = tail_of(0.95 if confidence_level is None else confidence_level)
     else:
         tail = fraction("alpha", 0.05 if alpha is None else alpha, 0.05)

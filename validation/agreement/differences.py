@@ -15,8 +15,7 @@ from reliability.agreement import kappa
 from reliability.agreement.distances import Distances
 from reliability.agreement.sampling import Sample
 from reliability.codes import Grouping
-from reliability.comparison.difference import Difference
-from reliability.comparison.kappas import KappaSide
+from reliability.comparison.difference import Difference, Side
 from validation.agreement.categories import EVEN, FIVE, RARE, THREE
 
 MEASURES = {"Cohen": kappa.cohen, "Gwet": kappa.gwet}
@@ -53,7 +52,7 @@ def sides(setting, n_units, rng):
         tallies.append(kappa.Tally.of_pairs(pairs, Distances(metric, np.arange(len(shares)) + 0.0)))
     keys, held = np.arange(n_units), units if size > 1 else None
     return {
-        name: [KappaSide(Sample(measure(tally), held), keys) for tally in tallies]
+        name: [Side.of_kappa(Sample(measure(tally), held), keys) for tally in tallies]
         for name, measure in MEASURES.items()
     }
 

@@ -13,15 +13,15 @@ from reliability.errors import RatingsError
 from reliability.messages import Message
 from reliability.models.settings import Settings
 from reliability.options import ADJUSTMENT, DESIGN, READING, RESPONSE, TABLE
-from reliability.outcomes.many import check_design, run
+from reliability.outcomes.design import check_design
 from reliability.outcomes.table.families import Families, without
 from reliability.outcomes.table.measures import as_in_data
 from reliability.outcomes.table.reading import read_details
 from reliability.outcomes.table.result import ReliabilityTable
 from reliability.outcomes.table.rows import Row, rows_of
 from reliability.outcomes.table.view import View
-from reliability.outcomes.wording import STATUSES
-from reliability.outcomes.workers import Workers, require_workers
+from reliability.outcomes.wording import status_words
+from reliability.outcomes.workers import Workers, require_workers, run
 from reliability.spss.names import with_spss_options
 
 
@@ -97,7 +97,7 @@ def reliability_table(
             Message(
                 "No measure has an ICC. For {measure!r}: {why}",
                 measure=rows[0].measure,
-                why=STATUSES.get(str(rows[0].status), rows[0].status),
+                why=status_words(rows[0].status),
             )
         )
     column = None if outcomes.groups is None else outcomes.groups.column

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reliability.data.outcomes import Outcomes
+from reliability.data.table import Table
 from reliability.data.units import split_label
 from reliability.document import Quantity
 from reliability.document.columns import label
@@ -62,10 +63,13 @@ def as_in_data(outcomes: Outcomes, rows: Sequence[Row]) -> dict[Any, Quantity]:
     """From a header such as "volume (mL)", a variable's label, or cells such as "24.6 mm"."""
     labels = outcomes.table.frame.attrs.get("variable_labels", {})
     quantities, units = {}, {row.measure: row.inexact.unit for row in rows if row.inexact}
+    texts = {
+        name for name, dtype in outcomes.table.frame.dtypes.items() if dtype.kind not in "fiub"
+    }
     for name in outcomes.names:
         words, unit = split_label(labels.get(name) or label(name))
         words = "" if outcomes.names == ["ratings"] else words
-        in_cells = units[name] if name in units else _unit_in_cells(outcomes, name)
+        in_cells = units[name] if name in units else _unit(outcomes.table_of(name), texts)
         quantities[name] = Quantity(words, in_cells or unit or "")
     if len({quantity.label for quantity in quantities.values()}) < len(quantities):
         return {
@@ -74,11 +78,8 @@ def as_in_data(outcomes: Outcomes, rows: Sequence[Row]) -> dict[Any, Quantity]:
     return quantities
 
 
-def _unit_in_cells(outcomes: Outcomes, name: Any) -> str | None:
-    table = outcomes.table_of(name)
-    if all(
-        c not in table.frame or table.frame[c].dtype.kind in "fiub" for c in table.score_columns
-    ):
+def _unit(table: Table, text_columns: set[Any]) -> str | None:
+    if text_columns.isdisjoint(table.score_columns):
         return table.unit_in_names
     try:
         return table.unit

@@ -21,6 +21,7 @@ from reliability.methods.paired import compare_two
 from reliability.methods.plots import differences_panel
 from reliability.methods.result import BlandAltman
 from reliability.models.verdict import SCALES
+from reliability.outcomes.plots import MOST_LABELS, forest_axes
 from reliability.outcomes.table.rows import Row
 from reliability.outcomes.table.view import View
 from reliability.wording.names import capitalised
@@ -28,19 +29,19 @@ from reliability.wording.names import capitalised
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_LABELS, _MOST_PANELS = 40, 18
+_MOST_PANELS = 18
 _COLOURS = BLUE, VERMILION, GREEN, PURPLE
 _WIDTH, _PANEL_HEIGHT = 7.4, 1.9  # inches
 
 
 def figures(view: View, ratings_of: Callable[[Row], Ratings]) -> Iterator[Figure]:
     yield Figure("forest", partial(_forest, view), PAPER)
-    for kind, role in zip(("bland-altman", "bland-altman-visits"), pairs(view), strict=False):
+    for kind, role in zip(("bland-altman", "bland-altman-visits"), _pairs(view), strict=False):
         where = PAPER if kind == "bland-altman" else FULL
         yield Figure(kind, partial(_panels, view, role, ratings_of), where)
 
 
-def pairs(view: View) -> list[str]:
+def _pairs(view: View) -> list[str]:
     """The facets with just two levels, whose ratings can be paired."""
     structure = view.usual.structure
     if len(view.inexact) == len(view.fitted):
@@ -52,7 +53,7 @@ def pairs(view: View) -> list[str]:
 
 def _forest(view: View) -> Plot:
     scale, level = SCALES[view.settings.scale], view.settings.confidence_level
-    rows, labelled = view.fitted, len(view.fitted) <= _MOST_LABELS
+    rows, labelled = view.fitted, len(view.fitted) <= MOST_LABELS
     if not labelled:
         rows = sorted(rows, key=lambda row: -next(iter(row.entries.values())).figures["icc"][0])
     which = capitalised(f"{'' if view.kinds[1:] else view.adjective(view.kinds[0])}{view.icc}s")
@@ -65,14 +66,10 @@ def _forest(view: View) -> Plot:
         if not view.latent:
             marks.verdict_bands(ax, scale, 0, upright=False)
         handles = [_draw_kind(ax, view, rows, index, labelled) for index in range(len(view.kinds))]
-        if labelled:
-            marks.rows_axis(ax, [literal(view.name(row), 36) for row in rows], fontsize=9)
-        else:
-            marks.count_axis(ax.yaxis)
-            ax.set(ylim=(len(rows), -1), ylabel="Rank")
+        heading = f"{capitalised(view.icc)} ({interval_name(level)})"
+        forest_axes(ax, list(map(view.name, rows)), heading)
         if handles[1:]:
             marks.key(ax, handles, [capitalised(view.kind(kind)) for kind in view.kinds])
-        ax.set(xlim=(0, 1), xlabel=f"{capitalised(view.icc)} ({interval_name(level)})")
 
     height = 1.1 + len(rows) * (0.14 + 0.1 * len(view.kinds))
     return Plot(caption, draw, (6.5, min(max(height, 1.9), 9) if labelled else 5))

@@ -112,10 +112,7 @@ def _own_lines(view: View, row: Row, raters: bool) -> Iterator[Line]:
 
 
 def _columns(view: View, lines: pd.DataFrame) -> list[Column]:
-    level, roundings = (
-        view.settings.confidence_level,
-        lines["format"].tolist(),
-    )
+    level, roundings = view.settings.confidence_level, lines["format"].tolist()
     errors: dict[str, tuple[str, Any]] = {"sem": ("SEM", roundings), "mdc": ("MDC", roundings)}
     if view.logs:
         errors = {"cv": ("CV", percent), "mdc_ratio": ("MDC ratio", measure)}

@@ -9,7 +9,7 @@ from reliability.messages import Message, Text
 from reliability.outcomes.headlines import OK
 from reliability.outcomes.table.rows import Row
 from reliability.outcomes.table.view import View
-from reliability.outcomes.wording import STATUSES, codes_note, codes_sentence
+from reliability.outcomes.wording import STATUSES, codes_note, codes_sentence, status_words
 from reliability.wording.names import printed_name
 from reliability.wording.oddities import units_text
 from reliability.wording.sentences import about_groups
@@ -19,7 +19,7 @@ _MOST_NOTES = 8
 
 
 def _status(view: View, row: Row) -> str:
-    return "" if row.status == OK else STATUSES.get(str(row.status), "No ICC could be estimated.")
+    return STATUSES.get(str(row.status), "No ICC could be estimated.")
 
 
 def _other_model(view: View, row: Row) -> str:
@@ -53,7 +53,7 @@ def _widened(view: View, row: Row) -> str:
 
 
 def _shape(view: View, row: Row) -> str:
-    doubts = row.details and row.details.doubts
+    doubts = row.doubts
     if not doubts or _yes_no(view, row) or not (doubts.subject_shape or doubts.residual_shape):
         return ""
     robust = view.settings.method == ROBUST
@@ -62,7 +62,7 @@ def _shape(view: View, row: Row) -> str:
 
 
 def _trend(view: View, row: Row) -> str:
-    if not row.details or not row.details.doubts or row.details.doubts.error_trend is None:
+    if not row.doubts or row.doubts.error_trend is None:
         return ""
     return (
         f"The error grows with the score, so the {view.errors} are too large for low scores and "
@@ -71,9 +71,9 @@ def _trend(view: View, row: Row) -> str:
 
 
 def _unequal(view: View, row: Row) -> str:
-    if not row.details or not row.details.doubts or not row.details.doubts.unequal_raters:
+    if not row.doubts or not row.doubts.unequal_raters:
         return ""
-    worst, best, ratio = row.details.doubts.unequal_raters
+    worst, best, ratio = row.doubts.unequal_raters
     first, second = (rater_name(view, row.factors["rater"].label(r)) for r in (worst, best))
     return f"The errors of {first} are about {ratio:.1f} times those of {second}."
 
@@ -122,7 +122,7 @@ def notes(view: View) -> Iterator[Text]:
     failed: dict[Text, list[str]] = {}
     for row in view.rows:
         if row.status != OK:
-            failed.setdefault(STATUSES.get(str(row.status), row.status), []).append(view.name(row))
+            failed.setdefault(status_words(row.status), []).append(view.name(row))
     yield from _first_few(
         [
             Message("No ICC for {rows}. {why}", rows=listed(names, most=5), why=why)

@@ -38,7 +38,7 @@ from reliability.outcomes.table.plots import figures
 from reliability.outcomes.table.rows import Row, raters_frame, wide_frame
 from reliability.outcomes.table.view import View
 from reliability.wording import methods
-from reliability.wording.design import if_visits, layout_sentences, raters_sentences
+from reliability.wording.design import if_visits, layout_sentences, names_by_role
 from reliability.words import counted
 
 
@@ -165,11 +165,7 @@ class ReliabilityTable(Result):
         within = f" in {counted(groups.size, 'group')}" if groups else ""
         yield f"{measures}{within}, {'each ' * (len(view.rows) > 1)}with {prose.counts(view)}"
         yield from layout_sentences(self.outcomes.table.layout)
-        yield " ".join(
-            sentence
-            for role in ("rater", "occasion")
-            for sentence in raters_sentences(factors.get(role), view.nouns.one(role))
-        )
+        yield " ".join(names_by_role(factors, ("rater", "occasion"), view.nouns))
 
     def _named_tables(self) -> Iterator[Table]:
         """For workbooks and programs. Documents show the printed table in their place."""

@@ -11,9 +11,11 @@ from reliability.data.labels import Factor
 from reliability.data.outcomes import Outcomes
 from reliability.data.ratings import Ratings
 from reliability.messages import Text
+from reliability.models.checks import Doubts
 from reliability.models.outline import Outline
 from reliability.outcomes.headlines import Flags, Headlines
 from reliability.outcomes.table.reading import KINDS, Details, Entry
+from reliability.outcomes.wording import one_line
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class Row:
     def by_rater(self) -> dict[Any, Entry]:
         by_level = self.details.by_rater if self.details else {}
         return {self.factors["rater"].label(level): entry for level, entry in by_level.items()}
+
+    @property
+    def doubts(self) -> Doubts | None:
+        return self.details.doubts if self.details else None
 
     @property
     def inexact(self) -> Ratings | None:
@@ -85,7 +91,7 @@ def wide_frame(rows: Sequence[Row], levels: list[Any]) -> pd.DataFrame:
     frame = pd.DataFrame(records, _index([row.key for row in rows], levels), list(order))
     frame["ratings"] = [row.ratings for row in rows]
     frame["form"] = [row.outline.form.name if row.outline else "" for row in rows]
-    frame["status"] = [" ".join(str(row.status).split()) for row in rows]
+    frame["status"] = [one_line(row.status) for row in rows]
     return frame.astype({"n": "Int64", "ratings": "Int64"})
 
 
