@@ -166,13 +166,16 @@ class Components:
         self, quantity: Quantity, value: Floats, method: str, tail: float, most: float
     ) -> Interval:
         with np.errstate(all="ignore"):
-            limits = [(steps, s.limits(tail)) for steps, s in self._route(quantity, method)]
+            route = list(self._route(quantity, method))
+            limits = [(steps, source.limits(tail)) for steps, source in route]
         lows, highs = (np.array([pair[side] for _, pair in limits]) for side in (0, 1))
         if self.evidence:
             lows = np.minimum(np.maximum(lows, 0), value)
             highs = np.minimum(np.maximum(highs, value), most)
         low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
         taken = dict.fromkeys(limits[0][0], np.ones(len(value), dtype=bool))
+        if SMALLER_SUM in taken and isinstance(first := route[0][1], Mls):  # not for every outcome
+            taken[SMALLER_SUM] = first.strata.against(sides(first.quantity)[-1]).any(axis=1)
         for (steps, _), own_low, own_high in zip(limits[1:], lows[1:], highs[1:], strict=True):
             sets_limit = (own_low == low) & (low < lows[0]) | (own_high == high) & (high > highs[0])
             taken |= {step: taken.get(step, False) | sets_limit for step in steps}

@@ -69,15 +69,18 @@ class Strata:
         """What each stratum adds to a weighted sum of components."""
         return self.vector(weights) @ self.loadings * self.observed
 
+    def against(self, weights: Weights) -> Booleans:
+        """Whether each stratum counts against a weighted sum of components."""
+        net = self.vector(weights) @ self.loadings
+        return net < -0.05 * np.abs(net).max(axis=1, keepdims=True)
+
     def uncancelled(self, weights: Weights) -> Floats | None:
         """The parts of a sum without the terms that make a stratum count against it, if any do.
 
         With more raters than a centre had, say, the centre term subtracts more of the raters'
         stratum than the rater term adds. What is left is a smaller sum that is better known.
         """
-        vector = self.vector(weights)
-        net = vector @ self.loadings
-        against = net < -0.05 * np.abs(net).max(axis=1, keepdims=True)
+        vector, against = self.vector(weights), self.against(weights)
         if not against.any():
             return None
         kept = vector * ~((self.loadings < -0.05) & against[:, None]).any(axis=2)

@@ -1,5 +1,7 @@
 """Outcomes whose gaps differ are fitted in one batch, and get what `icc` gives each alone."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -69,6 +71,16 @@ def test_a_batch_gives_each_outcome_its_own_result(design):
 def test_so_it_does_where_gaps_change_the_design(design, subjects, gaps, seed):
     sizes, arguments = DESIGNS[design]
     assert_as_alone(*outcomes(sizes | {"subject": subjects}, seed, gaps, count=4), arguments)
+
+
+def test_the_steps_of_an_interval_do_not_depend_on_the_other_outcomes():
+    sizes, arguments = DESIGNS["visits"]
+    frame, names = outcomes(sizes | {"subject": 12}, 1, gaps=0.04, count=12)
+    steps = rel.icc_many(frame, scores=names, **arguments).attrs["about"]["steps"]
+    alone = Counter(
+        s for name in names for s in rel.icc(frame, score=name, **arguments).headline.steps
+    )
+    assert steps == alone and 0 < steps["smaller sum"] < len(names)
 
 
 def test_an_outcome_that_lacks_a_rater_gets_its_own_headline():
