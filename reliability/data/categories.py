@@ -105,9 +105,10 @@ def code_categories(table: Table, given: Iterable[Any] | None) -> tuple[Floats, 
     if wanted is not None:
         codes, categories = _in_listed_order(codes, Categories(keys, "list", labels), wanted)
     else:
-        if _share_a_unit(keys):
+        if keys.dtype == object and _share_a_unit(keys):
             codes, keys = pd.factorize(table.numbers(), sort=True)
-        _refuse_words_among_numbers(codes, keys)
+        if keys.dtype == object:
+            _refuse_words_among_numbers(codes, keys)
         categories = Categories(keys, "numbers" if keys.dtype.kind == "f" else None, labels)
     return np.where(codes < 0, np.nan, codes), categories
 
