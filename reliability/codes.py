@@ -86,12 +86,15 @@ def renumbered(numbers: Integers) -> tuple[Integers, Integers]:
 
 def connected_groups(first: Grouping, *others: Grouping) -> Grouping:
     """Group the rows that are linked, through any chain, by sharing a level."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    starts = np.cumsum([first.size, *(other.size for other in others)])
-    tails = np.tile(first.codes, len(others))
-    heads = np.concatenate([o.codes + start for o, start in zip(others, starts, strict=False)])
-    graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(starts[-1], starts[-1]))
-    size, labels = connected_components(graph, directed=False)
-    return Grouping(labels[first.codes].astype(np.intp), size)
+    lowest = np.arange(first.size)  # for each level, the lowest that it is known to be linked to
+    while True:
+        before = lowest.copy()
+        for other in others:
+            by_row, by_other = lowest[first.codes], np.full(other.size, first.size)
+            np.minimum.at(by_other, other.codes, by_row)
+            np.minimum.at(lowest, by_row, by_other[other.codes])
+            while (lowest[lowest] != lowest).any():
+                lowest = lowest[lowest]
+        if not lowest.any() or (lowest == before).all():
+            groups = Grouping.of(lowest)
+            return Grouping(groups.codes[first.codes], groups.size)

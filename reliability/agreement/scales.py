@@ -8,7 +8,7 @@ import numpy as np
 from reliability.agreement import kappa
 from reliability.agreement.distances import Distances
 from reliability.agreement.interval import Disagreement
-from reliability.codes import Grouping
+from reliability.codes import Grouping, connected_groups
 from reliability.data.categories import Categories
 from reliability.data.ratings import Ratings
 from reliability.document.numbers import percent
@@ -98,7 +98,7 @@ def cautions(ratings: Ratings, role: str | None, scale: Categories, *, spaced: b
                 label=scale.label(int(counts.argmax())),
             )
         )
-    if role and not _are_linked(ratings.factors[role], Grouping.of(codes)):
+    if role and connected_groups(ratings.factors[role], Grouping.of(codes)).size > 1:
         notes.append("Some raters have no category in common. Check that all use the same labels.")
     return notes
 
@@ -130,16 +130,6 @@ def require_variation(ratings: Ratings, scale: Categories) -> None:
                 label=scale.label(int(ratings.scores[0])),
             )
         )
-
-
-def _are_linked(raters: Grouping, categories: Grouping) -> bool:
-    """Whether every rater is linked to the first by a chain of categories in common."""
-    reached, n_reached = raters.codes == 0, 0
-    while n_reached < reached.sum() < len(reached):
-        n_reached = reached.sum()
-        for grouping in (categories, raters):
-            reached = (grouping.sums(reached) > 0)[grouping.codes]
-    return bool(reached.all())
 
 
 def _require_ratio_scale(scale: Categories) -> None:

@@ -142,15 +142,7 @@ def describe(ratings: Ratings) -> Structure:
 
 def linked_groups(ratings: Ratings, role: str) -> Grouping:
     """Groups of ratings that share no subject and no level of `role`."""
-    subject, other = ratings.factors["subject"], ratings.factors[role]
-    # Most studies link up within a few steps, which spares loading SciPy's graph routines.
-    reached = other.codes == other.codes[0]
-    for _ in range(3):
-        for grouping in (subject, other):
-            reached = (grouping.sums(reached) > 0)[grouping.codes]
-        if reached.all():
-            return Grouping.whole(len(ratings))
-    return connected_groups(subject, other)
+    return connected_groups(ratings.factors["subject"], ratings.factors[role])
 
 
 def _harmonic_mean(counts: np.ndarray) -> float:

@@ -20,6 +20,7 @@ HEAVY = [
 ROLES = "--subject subject --rater rater --score score"
 OTHERS = [
     f"rank-correlation pair.csv {ROLES} --method kendall",
+    f"icc centres.csv {ROLES} --centre centre",
     f"deattenuate pair.csv {ROLES} --estimate 0.2 --se 0.1",
 ]
 # One process serves for all: what a command loads is still there after it.
