@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -173,7 +173,7 @@ class Components:
             lows = np.minimum(np.maximum(lows, 0), value)
             highs = np.minimum(np.maximum(highs, value), most)
         low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
-        taken = dict.fromkeys(limits[0][0], np.ones(len(value), dtype=bool))
+        taken: dict[str, Any] = dict.fromkeys(limits[0][0], np.ones(len(value), dtype=bool))
         if SMALLER_SUM in taken and isinstance(first := route[0][1], Mls):  # not for every outcome
             taken[SMALLER_SUM] = first.strata.against(sides(first.quantity)[-1]).any(axis=1)
         for (steps, _), own_low, own_high in zip(limits[1:], lows[1:], highs[1:], strict=True):

@@ -5,18 +5,15 @@ raters or more it also allows for differences between raters, even where there a
 """
 
 import math
-from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from reliability.models.forms import Form
 from reliability.models.settings import Settings
-from reliability.planning.performance import Studies, performance
 from reliability.planning.plan import Plan
-from reliability.planning.sample_size import AboveMinimum, Goal, MeanWidth, first_enough
+from reliability.planning.sample_size import Goal
 from reliability.planning.simulation import Simulation
 from reliability.reml.design import RESIDUAL
 
@@ -35,42 +32,35 @@ class DefaultAnalysis:
     analysed: int | None  # the number that reaches the goal, unless it is too large to simulate
 
 
+class _Trial(NamedTuple):
+    form: Form
+    achieved: float
+    enough: bool
+    likeliest: float  # the size that would just reach the goal, as intervals shrink with its root
+
+
 def default_analysis(goal: Goal) -> DefaultAnalysis | None:
     """The goal checked by simulating the default analysis, or None if the study is too large."""
     if goal.k > MOST_RATERS or goal.size * goal.k > MOST_RATINGS:
         return None
-    minimum = goal.minimum if isinstance(goal, AboveMinimum) else 0
-    width = goal.width if isinstance(goal, MeanWidth) else None
-    settings = Settings(confidence_level=1 - 2 * goal.tail)
-    variances = {"subject": goal.icc, RESIDUAL: 1 - goal.icc}
-    plan = Plan(goal.k, None, centres=1, local_raters=False, replicates=1)
-    # The default test rejects just when the lower limit with the same tail exceeds the minimum.
-    column = {"width": "width", "assured width": "within_width"}.get(goal.kind, "assurance")
-
-    @cache
-    def simulated(n: int) -> tuple[Form, Studies]:
-        rng = np.random.default_rng(0)
-        simulation = Simulation(plan.ratings(n, rng), variances, settings, gaps=0, tested=False)
-        return simulation.form, simulation.run(STUDIES, rng)
-
-    def achieved(n: int) -> float:
-        return performance(simulated(n)[1], minimum, goal.tail, width)[column]
-
-    def enough(n: int) -> bool:
-        return achieved(n) <= goal.target if goal.measure == "width" else achieved(n) >= goal.target
-
-    form, studies = simulated(goal.size)
-    if enough(goal.size):
-        return DefaultAnalysis(form, achieved(goal.size), goal.size)
     sizes = range(goal.size, MOST_RATINGS // goal.k + 1, math.ceil(_STEP * goal.size))
-    likeliest = goal.size * goal.too_wide(studies.low, studies.high) ** 2
-    return DefaultAnalysis(form, achieved(goal.size), _search(sizes[1:], enough, likeliest))
+    first = trial = _trial(goal, goal.size)
+    # Places among the sizes. Each trial says where to look next, until these two are neighbours.
+    short, enough = (-1, 0) if first.enough else (0, len(sizes))
+    while enough - short > 1:
+        place = min(max(round((trial.likeliest - goal.size) / sizes.step), short + 1), enough - 1)
+        trial = _trial(goal, sizes[place])
+        short, enough = (short, place) if trial.enough else (place, enough)
+    return DefaultAnalysis(first.form, first.achieved, next(iter(sizes[enough:]), None))
 
 
-def _search(sizes: range, enough: Callable[[int], bool], likeliest: float) -> int | None:
-    """The size that is enough while the one before it is not, looking outward from a guess."""
-    start = min(bisect_left(sizes, likeliest - sizes.step / 2), len(sizes) - 1)
-    if not sizes or not enough(sizes[start]):
-        return first_enough(sizes[start + 1 :], enough)
-    short = first_enough(sizes[:start][::-1], lambda n: not enough(n))
-    return sizes[0] if short is None else short + sizes.step
+def _trial(goal: Goal, subjects: int) -> _Trial:
+    rng = np.random.default_rng(0)
+    plan = Plan(goal.k, None, centres=1, local_raters=False, replicates=1)
+    variances = {"subject": goal.icc, RESIDUAL: 1 - goal.icc}
+    settings = Settings(confidence_level=1 - 2 * goal.tail)
+    simulation = Simulation(plan.ratings(subjects, rng), variances, settings, gaps=0, tested=False)
+    studies = simulation.run(STUDIES, rng)
+    achieved, too_wide = goal.judge(studies.low, studies.high)
+    enough = achieved <= goal.target if goal.measure == "width" else achieved >= goal.target
+    return _Trial(simulation.form, achieved, enough, subjects * too_wide**2)

@@ -58,7 +58,7 @@ class OneWayStudy:
 
 
 def first_enough(sizes: range, enough: Callable[[int], bool]) -> int | None:
-    """Small sizes are tried first: they are the likeliest, and the cheapest to simulate."""
+    """Small sizes are tried first, since they are the likeliest."""
     start, step = 0, 1
     while start < len(sizes):
         stop = min(start + step, len(sizes)) - 1
@@ -97,8 +97,8 @@ class Goal(ABC):
         """How far `n` subjects miss the goal, in margins; zero or less if they reach it."""
 
     @abstractmethod
-    def too_wide(self, low: Floats, high: Floats) -> float:
-        """The factor by which intervals with these limits must shrink to reach the goal."""
+    def judge(self, low: Floats, high: Floats) -> tuple[float, float]:
+        """What intervals with these limits deliver, and the factor by which they are too wide."""
 
     def formula_size(self) -> int:
         size = self.formula()
@@ -158,8 +158,9 @@ class MeanWidth(Goal):
     def shortfall(self, n: int) -> float:
         return (self.achieved(n) / self.width - 1) / WIDTH_MARGIN
 
-    def too_wide(self, low: Floats, high: Floats) -> float:
-        return float(np.mean(high - low)) / self.width
+    def judge(self, low: Floats, high: Floats) -> tuple[float, float]:
+        mean = float(np.mean(high - low))
+        return mean, mean / self.width
 
 
 @dataclass(frozen=True)
@@ -180,8 +181,9 @@ class AssuredWidth(MeanWidth):
     def shortfall(self, n: int) -> float:
         return math.inf if self.achieved(n) < self.chance else 0.0
 
-    def too_wide(self, low: Floats, high: Floats) -> float:
-        return float(np.quantile(high - low, self.chance)) / self.width
+    def judge(self, low: Floats, high: Floats) -> tuple[float, float]:
+        assured = float(np.quantile(high - low, self.chance))
+        return float(np.mean(high - low <= self.width)), assured / self.width
 
 
 @dataclass(frozen=True)
@@ -208,9 +210,10 @@ class AboveMinimum(Goal):
     def shortfall(self, n: int) -> float:
         return (self.chance - self.achieved(n)) / min(CHANCE_MARGIN, (1 - self.chance) / 10)
 
-    def too_wide(self, low: Floats, high: Floats) -> float:
-        reached = float(np.quantile(low, 1 - self.chance))
-        return self._distance(reached) / self._distance(self.minimum)
+    def judge(self, low: Floats, high: Floats) -> tuple[float, float]:
+        """The default test rejects just when the lower limit with its tail exceeds the minimum."""
+        assured = self._distance(float(np.quantile(low, 1 - self.chance)))
+        return float(np.mean(low > self.minimum)), assured / self._distance(self.minimum)
 
     def _distance(self, lower: float) -> float:
         """From the ICC, on the scale on which its standard error is the same everywhere."""
