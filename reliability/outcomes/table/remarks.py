@@ -41,7 +41,8 @@ def _codes(view: View, row: Row) -> str:
 
 def _sway(view: View, row: Row) -> str:
     if row.flags and (sway := row.flags.sway):
-        who = view.nouns.counted(len(sway.units), sway.unit).replace("1 ", "one ")
+        nouns, count = view.nouns, len(sway.units)
+        who = nouns.counted(count, sway.unit) if count > 1 else f"one {nouns.one(sway.unit)}"
         kind = view.adjective(next(iter(row.entries)))
         return f"Without {who}, the {kind}ICC would be {coefficient(sway.without)}."
     return ""
