@@ -13,7 +13,7 @@ from reliability.models.forms import ONE_WAY
 from reliability.models.gaps import alike, fit_together
 from reliability.models.study import Study
 
-NUMBERS_A_BATCH = 2_000_000
+NUMBERS_A_BATCH = 4_000_000
 _WORTHWHILE_BATCH = 21
 
 
@@ -47,7 +47,7 @@ def in_batches(study: Study, outcomes: Integers) -> Iterator[tuple[Integers, Stu
     """The same study, for a few of `outcomes` at a time."""
     room = 1 if len(outcomes) < 2 else NUMBERS_A_BATCH / study.numbers_per_outcome
     # Large designs may overdraw, since small batches spend most of their time in setting up.
-    size = max(1, int(room), min(int(4 * room), _WORTHWHILE_BATCH))
+    size = max(1, int(room), min(int(2 * room), _WORTHWHILE_BATCH))
     for start in range(0, len(outcomes), size):
         rows = outcomes[start : start + size]
         yield rows, replace(study, scores=study.scores[rows], _fits={})

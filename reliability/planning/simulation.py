@@ -13,7 +13,7 @@ from reliability.data.ratings import Ratings
 from reliability.errors import ConvergenceError, RatingsError, TooLargeError
 from reliability.intervals.components import Components
 from reliability.messages import Message, as_message
-from reliability.models.batches import NUMBERS_A_BATCH, read_together
+from reliability.models.batches import read_together
 from reliability.models.forms import FIXED, ONE_WAY, Form
 from reliability.models.settings import Settings
 from reliability.models.study import Study
@@ -25,6 +25,7 @@ from reliability.reml.design import RESIDUAL
 GAP_PATTERNS = 50  # the most that are fitted one by one
 MOST_WITH_OWN_GAPS = 1_000  # ratings
 MOST_WORK = 5_000_000_000  # simulations times the numbers that one fit holds
+_NUMBERS_A_DRAW = 2_000_000  # it sets the order of the draws, and so what a seed gives
 _N_FIGURES = 5  # those of `Studies`
 
 
@@ -91,7 +92,7 @@ class Simulation:
             for rows in np.array_split(range(count), min(GAP_PATTERNS, count) if self.gaps else 1):
                 yield rows, rng.random(size) >= self.gaps
             return
-        step = NUMBERS_A_BATCH // 4 // size
+        step = _NUMBERS_A_DRAW // 4 // size
         for start in range(0, count, step):
             block = figures[start : start + step]
             present = rng.random((len(block), size)) >= self.gaps
@@ -117,7 +118,7 @@ class Simulation:
         """Of studies with the same gaps."""
         layout = self._study(self.planned.take(np.flatnonzero(present)))
         form, numbers = layout.form(self.form.name), layout.numbers_per_outcome
-        size = max(NUMBERS_A_BATCH // numbers, 4 if numbers <= NUMBERS_A_BATCH else 1)
+        size = max(_NUMBERS_A_DRAW // numbers, 4 if numbers <= _NUMBERS_A_DRAW else 1)
         for start in range(0, count, size):
             rated = np.broadcast_to(True, (min(size, count - start), len(layout.ratings)))
             scores = self._scores(layout, form, rated, rng)
