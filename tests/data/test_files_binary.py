@@ -115,3 +115,10 @@ def test_damaged_files(tmp_path, suffix):
     path.write_bytes(save_workbook(tmp_path, Data=ROWS).read_bytes()[:300])
     with pytest.raises(RatingsError, match="Save it again"):
         read_ratings(path)
+
+
+def test_merged_identifiers_away_from_the_first_cell(tmp_path):
+    rows = [[], [], *([None] * 27 + row for row in [["id", "score"], [1, 2], [1, 3], [2, None]])]
+    frame = read_table(save_workbook(tmp_path, merge="AB4:AB5", Data=rows), labels=["id"])
+    assert frame["id"].to_dict() == {4: 1, 5: 1, 6: 2}
+    assert_allclose(frame["score"], [2, 3, np.nan], rtol=1e-12)

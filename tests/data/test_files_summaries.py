@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+import xlsxwriter
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -346,3 +347,49 @@ def test_summary_above_named_subjects_is_refused(read):
     rows = [["Mittel", *summary("mean")], ["Streuung", *summary("sd")], *subjects(style="names")]
     with pytest.raises(RatingsError, match=r"rows 2, 3 .* mean and SD"):
         read(rows)
+
+
+MEDIAN_GRADES = summary("median", GRADES)
+
+
+def test_label_beside_a_table_with_no_ids_marks_its_row(read):
+    rows = [*GRADES.tolist(), [*MEDIAN_GRADES, "Md"]]
+    with pytest.raises(RatingsError, match=r"row 22 .* median"):
+        read(rows, header=["a", "b", None])
+    assert len(read(rows, header=["a", "b", "remark"])) == 21
+
+
+@pytest.mark.parametrize("has_typed_scores", [True, False])
+def test_formulas_under_typed_scores_mark_their_row(tmp_path, has_typed_scores):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["a", "b"])
+        for (row, column), value in np.ndenumerate([*GRADES, MEDIAN_GRADES]):
+            if has_typed_scores and row < len(GRADES):
+                sheet.write(row + 1, column, value)
+            else:
+                sheet.write_formula(row + 1, column, "=MEDIAN(Other!A:A)", None, value)
+    if has_typed_scores:
+        with pytest.raises(RatingsError, match=r"row 22 .* median"):
+            read_table(path)
+    else:
+        assert len(read_table(path)) == 21
+
+
+def test_blank_id_is_refused_only_if_no_analysis_would_leave_it_out(read):
+    rows = [*subjects(GRADES), [None, *MEDIAN_GRADES]]
+    assert read(rows, labels=["id"])["id"].isna().sum() == 1
+    with pytest.raises(RatingsError, match=r"row 22 .* median"):
+        read(rows)
+
+
+def test_average_subject_above_a_mean_that_is_out_of_date_is_not_lost(read):
+    rows = [*subjects(GRADES, "names"), ["Kim", *MEDIAN_GRADES], []]
+    with pytest.raises(RatingsError, match="unclear whether to read rows 22, 24"):
+        read([*rows, ["M", *summary("mean", GRADES)], ["S", *summary("sd", GRADES)]])
+
+
+def test_last_subject_of_a_long_sheet_is_judged_by_all_its_rows(read):
+    rows = [[row[0], rater, row[1 + at]] for row in subjects() for at, rater in enumerate("AB")]
+    rows += [["extra", "A", 47.3], ["extra", "B", SCORES[:, 1].max()]]
+    assert len(read(rows, header=["id", "rater", "score"], labels=["id", "rater"])) == 42

@@ -1,8 +1,8 @@
 """Gives each column its type: numbers where that loses nothing, otherwise text."""
 
 import re
-from collections.abc import Iterable
-from copy import copy
+from collections import Counter
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from reliability.arrays import Floats
 from reliability.data.arguments import name_key
 from reliability.data.files.decimal_mark import evident_mark, infer_mark
-from reliability.data.files.table import Cells, Request, Table, listed, spell
+from reliability.data.files.table import Cells, Request, Table, cells_where, listed, spell
 from reliability.data.missing import missing_note
 from reliability.data.numbers import (
     MISSING_MARKERS,
@@ -38,23 +38,18 @@ class _TextColumn:
         self.codes, distinct = pd.factorize(cells)
         self.cells = [cell.strip() if isinstance(cell, str) else cell for cell in distinct.tolist()]
         self.is_text = [isinstance(cell, str) and cell not in markers for cell in self.cells]
-        self.texts = [cell for cell, keep in zip(self.cells, self.is_text, strict=True) if keep]
-
-    def expand(self, distinct: Iterable[Any], dtype: type) -> Cells:
-        """One value a row from one a distinct cell. Code -1, a blank, picks the appended NaN."""
-        return np.array([*distinct, np.nan], dtype=dtype)[self.codes]
+        self.texts = list(compress(self.cells, self.is_text))
 
     def with_numbers(self, parsed: Floats) -> Floats:
         """The column as numbers, given those that its texts spell."""
-        numbers = np.array(
-            [np.nan if isinstance(cell, str) else cell for cell in self.cells] + [np.nan], float
-        )
-        numbers[np.flatnonzero(self.is_text)] = parsed
-        return numbers[self.codes]
+        numbers = [np.nan if isinstance(cell, str) else cell for cell in self.cells]
+        distinct = np.array([*numbers, np.nan])  # code -1, a blank, picks the appended NaN
+        distinct[:-1][self.is_text] = parsed
+        return distinct[self.codes]
 
     def count(self, texts: frozenset[str]) -> int:
         """The number of rows that hold one of `texts`."""
-        if texts.isdisjoint(self.cells):
+        if not texts or texts.isdisjoint(self.cells):
             return 0
         return int(np.array([cell in texts for cell in self.cells] + [False])[self.codes].sum())
 
@@ -102,7 +97,7 @@ class _Typist:
         self.marks = {name: evident_mark(col.texts) for name, col in self.text_columns.items()}
         self.evident_marks = {mark for mark in self.marks.values() if mark}
         self.file_mark = self.decimal or ("," if self.evident_marks == {","} else ".")
-        self.coded_missing: dict[str, int] = {}
+        self.coded_missing: Counter[str] = Counter()
         self.guesses: dict[str, str] = {}
         self.kept_as_text: list[str] = []
 
@@ -110,19 +105,17 @@ class _Typist:
         """The column as numbers if it can be, otherwise as text."""
         if name in self.text_columns:
             column = self.text_columns[name]
-            self._count_missing(name, column.count(self.missing.texts))
-            parsed = self._parse(name, column)
+            self.coded_missing[name] += column.count(self.missing.texts)
+            parsed = self._parse(name, column.texts)
             if parsed is None:
                 self._settle_among_limits(name, column)
                 return self._as_text(column)
             cells = column.with_numbers(parsed)
         elif cells.dtype == bool:
             cells = cells.astype(np.int64)
-        if self.missing.numbers:
-            coded = self.missing.among(cells)
-            if coded.any():
-                self._count_missing(name, int(coded.sum()))
-                cells = np.where(coded, np.nan, cells)
+        if self.missing.numbers and (coded := self.missing.among(cells)).any():
+            self.coded_missing[name] += int(coded.sum())
+            cells = np.where(coded, np.nan, cells)
         # Workbooks and SPSS store every number as a float; all formats should give one result.
         if cells.dtype.kind == "f" and ((cells == cells.round()) & (abs(cells) < 1e15)).all():
             return cells.astype(np.int64)
@@ -131,9 +124,8 @@ class _Typist:
     def notes(self) -> list[Text]:
         """Whole sentences on what was recoded or guessed."""
         notes: list[Text] = []
-        if self.coded_missing:
-            counts = listed(f"{count:,} in {name!r}" for name, count in self.coded_missing.items())
-            notes.append(missing_note(counts))
+        if counts := [f"{n:,} in {name!r}" for name, n in self.coded_missing.items() if n]:
+            notes.append(missing_note(listed(counts)))
         if self.guesses:
             notes.append(
                 Message(
@@ -154,47 +146,44 @@ class _Typist:
             )
         return notes
 
-    def _count_missing(self, name: str, count: int) -> None:
-        if count:
-            self.coded_missing[name] = self.coded_missing.get(name, 0) + count
-
-    def _parse(self, name: str, column: _TextColumn) -> Floats | None:
-        texts = column.texts
+    def _parse(self, name: str, texts: list[str]) -> Floats | None:
         if texts and all(text.lower() in _TRUTH_VALUES for text in texts):
             return np.array([_TRUTH_VALUES[text.lower()] for text in texts])
         mark = self.decimal or self.marks[name]
         numbers = parse_numbers(texts, mark or ".")
-        lines = "\n".join(["", *texts, ""])
-        if numbers is None or _PADDED_OR_LONG.search(lines):
+        if numbers is None or _PADDED_OR_LONG.search(lines := "\n".join(["", *texts, ""])):
             return None
         if _DOTTED_INTEGERS.fullmatch(lines) and len(np.unique(numbers)) < len(set(texts)):
             self.kept_as_text.append(name)
             return None
-        if mark is None and (example := next(filter(is_ambiguous, texts), None)):
-            return parse_numbers(texts, self._settle_mark(name, column, example))
+        is_open = mark is None and not lines.replace("\n", "").isdecimal()
+        if is_open and (example := next(filter(is_ambiguous, texts), None)):
+            return parse_numbers(texts, self._settle_mark(name, texts, example))
         return numbers
 
     def _settle_among_limits(self, name: str, column: _TextColumn) -> None:
         """Cells such as <100 keep a column text, but 1.234 beside them is read as it is without."""
-        if not any(map(is_ambiguous, (text.lstrip("<>≤≥= ") for text in column.texts))):
+        numeric = (text.lstrip("<>≤≥= ") for text in column.texts if not text[0].isalpha())
+        if not any(map(is_ambiguous, numeric)) or not any(map(split_limit, column.texts)):
             return
-        parts = [split_limit(text) or ("", text) for text in column.texts]
-        if not any(sign for sign, _ in parts):
-            return
-        bare, places = copy(column), np.flatnonzero(column.is_text).tolist()
-        numbered = {i: p for i, p in zip(places, parts, strict=True) if not p[0] or is_number(p[1])}
-        bare.texts = [text for _, text in numbered.values()]
-        bare.cells = [numbered.get(place, ("", ""))[1] for place in range(len(column.cells))]
-        self.marks[name] = evident_mark(bare.texts)
+        texts = [
+            text for text in column.texts if not split_limit(text) or is_number(_split(text)[1])
+        ]
+        bare = [_split(text)[1] for text in texts]
+        self.marks[name] = evident_mark(bare)
         if (numbers := self._parse(name, bare)) is not None:
-            for (place, (sign, _)), number in zip(numbered.items(), numbers, strict=True):
-                column.cells[place] = sign + spell(float(number)).replace(".", self.file_mark)
+            respelled = {
+                text: _split(text)[0] + spell(number).replace(".", self.file_mark)
+                for text, number in zip(texts, numbers.tolist(), strict=True)
+            }
+            column.cells = [respelled.get(cell, cell) for cell in column.cells]
 
-    def _settle_mark(self, name: str, column: _TextColumn, example: str) -> str:
+    def _settle_mark(self, name: str, texts: list[str], example: str) -> str:
         """The mark for a column whose own numbers, such as 1,234, do not show it."""
-        mark = infer_mark(column.texts, example, self.evident_marks, self.table.separator)
+        mark = infer_mark(texts, example, self.evident_marks, self.table.separator)
         if mark is None:
-            row = self.table.rows[np.argmax(column.codes == column.cells.index(example))]
+            cells = self.table.columns[self.table.names.index(name)]
+            row = self.table.rows[cells_where(cells, lambda c: _split(spell(c))[1] == example)][0]
             raise RatingsError(
                 Message(
                     "Column {name!r} has {example!r} in row {row}, and the file does not show "
@@ -219,4 +208,10 @@ class _Typist:
             cell if isinstance(cell, str) else spell(cell).replace(".", self.file_mark)
             for cell in column.cells
         ]
-        return column.expand([np.nan if text in absent else text for text in spelled], object)
+        distinct = [np.nan if text in absent else text for text in spelled]
+        return np.array([*distinct, np.nan], dtype=object)[column.codes]
+
+
+def _split(text: str) -> tuple[str, str]:
+    """The sign of a limit, if there is one, and the rest."""
+    return split_limit(text) or ("", text)

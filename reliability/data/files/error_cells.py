@@ -3,9 +3,8 @@
 import re
 
 import numpy as np
-import pandas as pd
 
-from reliability.data.files.table import Table, listed
+from reliability.data.files.table import Table, cells_where, listed
 
 # Text files spell them in the program's language: #VALUE!, #WERT!, #¡VALOR!, #N/A, #NV, Err:502.
 _ERROR = re.compile(
@@ -18,20 +17,15 @@ def blank_error_cells(table: Table) -> None:
     counts = []
     spellings: dict[str, None] = {}
     for at, (name, cells) in enumerate(zip(table.names, table.columns, strict=True)):
-        if cells.dtype != object:
-            continue
-        codes, distinct = pd.factorize(cells)
-        errors = {
-            code: cell.strip()
-            for code, cell in enumerate(distinct.tolist())
-            if isinstance(cell, str) and _ERROR.fullmatch(cell.strip())
-        }
-        if errors:
-            is_error = np.isin(codes, list(errors))
-            table.columns[at] = np.where(is_error, np.nan, cells)
-            counts.append(f"{is_error.sum():,} in {name!r}")
-            spellings |= dict.fromkeys(errors.values())
+        if cells.dtype == object and (errors := cells_where(cells, _is_error)).any():
+            table.columns[at] = np.where(errors, np.nan, cells)
+            counts.append(f"{errors.sum():,} in {name!r}")
+            spellings |= dict.fromkeys(map(str.strip, cells[errors]))
     if counts:
         table.notes.append(
             f"Error cells ({listed(spellings)}) were read as missing: {listed(counts)}."
         )
+
+
+def _is_error(cell: object) -> object:
+    return isinstance(cell, str) and _ERROR.fullmatch(cell.strip())

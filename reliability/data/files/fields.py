@@ -64,6 +64,8 @@ def _parse(body: bytes, separator: str, width: int, **conversion: object) -> lis
         **_EXACT_FLOATS,
         **conversion,
     )
+    if conversion.get("dtype") is object:  # quicker for thousands of columns
+        return list(frame.to_numpy().T)
     return [np.asarray(column) for _, column in frame.items()]
 
 

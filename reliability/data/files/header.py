@@ -1,24 +1,27 @@
 """Finds the row of column names under any title, and names the columns from it."""
 
-import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise, starmap
 from statistics import median_high
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 
 from reliability.data.arguments import REPEATED_NAME
-from reliability.data.files.rows import drop_rows_without_data, is_blank
+from reliability.data.files.rows import drop_rows_without_data
 from reliability.data.files.summaries import drop_summary_rows
 from reliability.data.files.table import (
     Cells,
     Request,
     Table,
     column_letter,
+    is_blank,
     listed,
     named_rows,
     preview,
+    shape_of,
 )
 from reliability.data.numbers import MISSING_MARKERS, is_number
 from reliability.errors import RatingsError
@@ -26,7 +29,6 @@ from reliability.messages import Message
 
 HEAD_ROWS = 60
 _COLUMNS_COMPARED = 50
-_DIGITS = re.compile(r"\d+")
 
 Row = list[str]
 
@@ -63,12 +65,13 @@ def table_under_header(
     file_name: str,
     request: Request,
     headers: list[tuple[str, ...]],
+    computed_rows: Sequence[int] = (),
 ) -> Table:
     """The table whose `columns` start under row `header`, less the rows and columns of no data."""
     names = [" ".join(name.splitlines()) for name in head[header]]
     names += [""] * (len(columns) - len(names))
     rows = np.arange(len(columns[0])) + header + 2
-    table = Table(names, columns, rows)
+    table = Table(names, columns, rows, computed_rows=computed_rows)
     _check_header(head, header, file_name)
     _note_header(table, head, header, request.header_rows)
     drop_rows_without_data(table)
@@ -99,21 +102,26 @@ def _check_header(head: list[Row], header: int, file_name: str) -> None:
                 cells=preview(names),
             )
         )
+    if repeat := repeated_name(names, header + 1):
+        raise RatingsError(
+            Message(
+                "{count} columns of {file_name} are named {name!r} (cells {cells}).\n"
+                "Give each column a name of its own. If there are several rows of names, give "
+                "{columns=} a pattern for each.",
+                kind=REPEATED_NAME,
+                file_name=file_name,
+                **repeat,
+            )
+        )
+
+
+def repeated_name(names: Row, row: int) -> dict[str, Any]:
+    """The first `name` that recurs, with its `count` and `cells`, or nothing."""
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
-            cells = [f"{column_letter(at)}{header + 1}" for at, n in enumerate(names) if n == name]
-            raise RatingsError(
-                Message(
-                    "{count} columns of {file_name} are named {name!r} (cells {cells}).\n"
-                    "Give each column a name of its own. If there are several rows of names, give "
-                    "{columns=} a pattern for each.",
-                    kind=REPEATED_NAME,
-                    count=count,
-                    file_name=file_name,
-                    name=name,
-                    cells=listed(cells),
-                )
-            )
+            cells = [f"{column_letter(at)}{row}" for at, other in enumerate(names) if other == name]
+            return {"name": name, "count": count, "cells": listed(cells)}
+    return {}
 
 
 def _note_header(table: Table, head: list[Row], header: int, count: int) -> None:
@@ -214,5 +222,4 @@ def _heads_numbers(word: str, under: list[str]) -> bool:
 
 def _resembles(word: str, under: list[str]) -> bool:
     """Whether the cells under `word` repeat it but for digits, as P02 does P01."""
-    shape = _DIGITS.sub("0", word)
-    return word in MISSING_MARKERS or any(_DIGITS.sub("0", cell) == shape for cell in under)
+    return word in MISSING_MARKERS or shape_of(word) in map(shape_of, under)

@@ -1,18 +1,17 @@
 """Several rows of column names, in which a name may stand over several columns."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from reliability.data.arguments import name_key
-from reliability.data.files.header import Row, find_header, looks_like_data
-from reliability.data.files.table import Request, column_letter, listed
+from reliability.data.files.header import Row, find_header, looks_like_data, repeated_name
+from reliability.data.files.table import Request, shape_of
 from reliability.errors import RatingsError
 from reliability.messages import Message
 
 Header = tuple[str, ...]  # a column's cell in each row of names
-_DIGITS = re.compile(r"\d+")
+_REPEAT = "in {file_name} {count} columns are headed {name!r} (cells {cells})"
 
 
 def join_header(
@@ -25,7 +24,7 @@ def join_header(
     detected, count = find_header(head, file_name), request.header_rows
     if count == 1:
         return detected, []
-    fault = ""
+    fault = f"{file_name} has fewer such rows"
     for top in range(max(detected - count + 1, 0), min(detected, len(head) - count) + 1):
         rows, below = head[top : top + count], head[top + count :]
         if not all(any(row[1:]) for row in rows) or _ends_in_data(rows, below):
@@ -34,15 +33,16 @@ def join_header(
         names = [header_name(header, request.labels) for header in headers]
         if top < detected and _lacks_names(names, below):
             continue  # a title stands in for the first row
-        if not (fault := _repeat(names, top + count)):
+        if not (repeat := repeated_name(names, top + count)):
             head[top : top + count] = [*[[] for _ in rows[1:]], names]
             return top + count - 1, headers
+        fault = _REPEAT.format(file_name=file_name, **repeat)
     raise RatingsError(
         Message(
             "{columns=} has a pattern for each of {count} rows of column names, but {fault}.\n"
             "Give one pattern for each row of names, and each column a header of its own.",
             count=count,
-            fault=f"in {file_name} {fault}" if fault else f"{file_name} has fewer such rows",
+            fault=fault,
         )
     )
 
@@ -90,16 +90,8 @@ def _in_a_group(lowest: Row) -> list[bool]:
     """Names under a group recur, as "Session 1" does, or are numbered alike. "Age" is in none,
     unless it stands between two that are.
     """
-    shapes = [_DIGITS.sub("0", name_key(cell)) for cell in lowest]
+    shapes = [shape_of(name_key(cell)) for cell in lowest]
     counts = Counter(filter(None, shapes))
     fewest = min(max(counts.values(), default=1), 2)
     recurring = [at for at, shape in enumerate(shapes) if counts[shape] >= fewest] or [-1]
     return [bool(shape) and recurring[0] <= at <= recurring[-1] for at, shape in enumerate(shapes)]
-
-
-def _repeat(names: list[str], row: int) -> str:
-    for name, count in Counter(filter(None, names)).items():
-        if count > 1:
-            cells = [f"{column_letter(at)}{row}" for at, other in enumerate(names) if other == name]
-            return f"{count} columns are headed {name!r} (cells {listed(cells)})"
-    return ""

@@ -1,13 +1,14 @@
 """Removes the rows that hold no data: blanks, repeated headers, units, footnotes."""
 
+from collections.abc import Callable
+
 import numpy as np
-import pandas as pd
 
 from reliability.arrays import Booleans
 from reliability.data.arguments import name_key
-from reliability.data.files.summaries.cells import readings
-from reliability.data.files.summaries.labels import Label, holds_identifiers, label_kinds
-from reliability.data.files.table import Cells, Table, named_rows, preview, spell
+from reliability.data.files.summaries.cells import count_numbers
+from reliability.data.files.summaries.marks import Mark, holds_identifiers, label_marks
+from reliability.data.files.table import Cells, Table, cells_where, is_blank, named_rows, spell
 from reliability.data.numbers import MISSING_MARKERS, is_number
 
 _LABELS_COMPARED = 50
@@ -15,44 +16,33 @@ _LABELS_COMPARED = 50
 
 def drop_rows_without_data(table: Table) -> None:
     """Remove such rows from `table`, with a note unless they are blank."""
-    table.keep_rows(~_blank_rows(table.columns))
+    table.keep_rows(~_rows_where(table.columns, lambda _, cells: is_blank(cells)))
     _drop_repeated_headers(table)
     _drop_units(table)
     _drop_footnotes(table)
 
 
-def is_blank(cells: Cells) -> Booleans:
-    """Which cells hold nothing, or only spaces."""
-    if cells.dtype != object:
-        return pd.isna(cells)
-    codes, distinct = pd.factorize(cells)
-    return np.array([not spell(cell) for cell in distinct.tolist()] + [True])[codes]
-
-
-def _blank_rows(columns: list[Cells]) -> Booleans:
-    blank = np.ones(len(columns[0]), dtype=bool)
-    # Numeric columns are cheap to test, and usually leave no candidates for the others.
-    for column in sorted(columns, key=lambda column: column.dtype == object):
-        blank[blank] = is_blank(column[blank])
-        if not blank.any():
+def _rows_where(columns: list[Cells], test: Callable[[int, Cells], Booleans]) -> Booleans:
+    """The rows in which every column passes `test`, which is given its position and cells."""
+    passed = np.ones(len(columns[0]), dtype=bool)
+    # Numbers are quick to test, and scores repeat where IDs do not. Few rows are left after them.
+    for at in sorted(range(len(columns)), key=lambda at: (columns[at].dtype == object, -at)):
+        passed[passed] = test(at, columns[at][passed])
+        if not passed.any():
             break
-    return blank
+    return passed
 
 
 def _drop_repeated_headers(table: Table) -> None:
-    named = [pair for pair in zip(table.names, table.columns, strict=True) if pair[0]]
-    if any(column.dtype != object and not is_number(name) for name, column in named):
-        return
-    repeats = np.ones(len(table.rows), dtype=bool)
-    for name, column in named:
-        codes, distinct = pd.factorize(column[repeats])
-        same = [name_key(spell(cell)) == name_key(name) for cell in distinct.tolist()]
-        repeats[repeats] = np.array([*same, False])[codes]
-        if not repeats.any():
-            return
-    for name, column in zip(table.names, table.columns, strict=True):
-        if not name:  # raters A and B may have given a subject the grades A and B
-            repeats[repeats] = is_blank(column[repeats])
+    def repeats_name(at: int, cells: Cells) -> Booleans:
+        if not (name := name_key(table.names[at])):  # raters A and B may give the grades A and B
+            return is_blank(cells)
+        if cells.dtype != object and not is_number(table.names[at]):
+            return np.zeros(len(cells), dtype=bool)
+        return cells_where(cells, lambda cell: name_key(spell(cell)) == name)
+
+    repeats = _rows_where(table.columns, repeats_name)
+    named = (pair for pair in zip(table.names, table.columns, strict=True) if pair[0])
     # Where the names are numbers, or letters over letters, ratings can equal them by chance.
     if repeats.any() and not all(_may_be_a_rating(name, cells[~repeats]) for name, cells in named):
         table.note_layout(f"Skipped a repeat of the header in {named_rows(table.rows[repeats])}.")
@@ -66,31 +56,24 @@ def _may_be_a_rating(name: str, cells: Cells) -> bool:
 
 def _drop_units(table: Table) -> None:
     """A first row of words, with no subject's label, above columns of numbers."""
-    if len(table.rows) < 3 or any(_starts_as_number(column[0]) for column in table.columns):
+    if len(table.rows) < 3 or any(count_numbers(column[:1]) for column in table.columns):
         return
     first, *others = (column[:_LABELS_COMPARED] for column in table.columns)
     units = [
         spell(column[0])
         for column in others
-        if spell(column[0]) not in MISSING_MARKERS and 2 * _count_numbers(column) > len(column)
+        if spell(column[0]) not in MISSING_MARKERS
+        and 2 * sum(map(is_number, map(spell, column))) > len(column)
     ]
     if not units or not holds_identifiers(first[1:]):
         return
     in_brackets = all(unit[0] + unit[-1] in ("()", "[]") for unit in units)
-    if in_brackets or label_kinds([first], len(first))[0] >= Label.BLANK:
+    if in_brackets or label_marks([first], len(first))[0] >= Mark.BLANK:
         table.note_layout(
             f"Skipped row {table.rows[0]} as units or a second line of column names "
-            f"({preview(column[0] for column in table.columns)})."
+            f"({table.preview(0)})."
         )
         table.keep_rows(np.arange(len(table.rows)) > 0)
-
-
-def _starts_as_number(cell: object) -> bool:
-    return bool(readings(cell)) or is_number(spell(cell))  # `readings` passes over huge ones
-
-
-def _count_numbers(cells: Cells) -> int:
-    return sum(is_number(spell(cell)) for cell in cells)
 
 
 def _drop_footnotes(table: Table) -> None:
@@ -99,8 +82,7 @@ def _drop_footnotes(table: Table) -> None:
         start -= 1
     if start < n_rows:
         table.note_layout(
-            f"Skipped {named_rows(table.rows[start:])} as a footnote "
-            f"({preview(column[start] for column in table.columns)})."
+            f"Skipped {named_rows(table.rows[start:])} as a footnote ({table.preview(start)})."
         )
         table.keep_rows(np.arange(n_rows) < start)
 

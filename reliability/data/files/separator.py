@@ -30,9 +30,10 @@ def choose_separator(content: bytes, given: str | None) -> str:
         return _checked(given)
     if content[:4].lower() == b"sep=" and content[5:6] == b"\n":
         return chr(content[4])
-    scores = {candidate: _regularity(content, candidate) for candidate in _CANDIDATES}
-    best = max(scores, key=scores.__getitem__)
-    return " " if not scores[best] and _regularity(content, " ") else best
+    tables = {each: rows for each in _CANDIDATES if (rows := _split_rows(content, each))}
+    if len(tables) > 1:
+        return max(tables, key=lambda each: _regularity(tables[each]))
+    return next(iter(tables), None) or (" " if _split_rows(content, " ") else "\t")
 
 
 def _checked(given: str) -> str:
@@ -48,24 +49,26 @@ def _checked(given: str) -> str:
     return separator
 
 
-def _regularity(content: bytes, separator: str) -> int:
-    """Rows of the usual width plus fields that are numbers; 0 if few rows are split at all."""
+def _split_rows(content: bytes, separator: str) -> list[list[str]]:
+    """Those of the first rows that `separator` splits, or none if they are few."""
     if separator.encode() not in content:
-        return 0
+        return []
     try:
         rows = list(islice(filter(None, split_records(content, separator)), _ROWS_SAMPLED))
     except csv.Error:
-        return 0
+        return []
     split = [row for row in rows if len(row) > 1]
-    if not split or 3 * len(split) < len(rows):
-        return 0
-    [(_, usual_rows)] = Counter(map(len, split)).most_common(1)
-    fields = (field.strip() for row in split for field in row[:_FIELDS_SAMPLED])
-    numbers = sum(map(_is_score, fields))
-    return usual_rows + numbers
+    return split if 3 * len(split) >= len(rows) else []
+
+
+def _regularity(rows: list[list[str]]) -> int:
+    """Rows of the usual width, plus fields that are numbers."""
+    fields = (field.strip() for row in rows for field in row[:_FIELDS_SAMPLED])
+    return max(Counter(map(len, rows)).values()) + sum(map(_is_score, fields))
 
 
 def _is_score(field: str) -> bool:
     """A number, with or without a unit. "0 mm;52" is what a wrong separator leaves of two."""
-    parts = split_unit(field)
-    return is_number(field) or (parts is not None and set(parts[1]).isdisjoint(_CANDIDATES))
+    if is_number(field):
+        return True
+    return (parts := split_unit(field)) is not None and set(parts[1]).isdisjoint(_CANDIDATES)

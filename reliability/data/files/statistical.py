@@ -10,7 +10,7 @@ import pandas as pd
 
 from reliability.data.files.decoding import check_encoding
 from reliability.data.files.summaries import drop_summary_rows
-from reliability.data.files.table import Cells, Request, Table, listed
+from reliability.data.files.table import Request, Table, as_cells, listed
 from reliability.data.files.transport import one_data_set, without_missing_codes
 from reliability.data.labels import plain
 from reliability.errors import RatingsError
@@ -27,7 +27,7 @@ STATISTICAL_SUFFIXES = {
 }
 
 # The data, pyreadstat's description of them, and each column's cells that are declared missing.
-Contents = tuple[pd.DataFrame, Any, dict[str, pd.Series | None]]
+Contents = tuple[pd.DataFrame, Any, dict[str, pd.Series]]
 
 
 def read_statistical(content: bytes, file: Path, request: Request) -> Table:
@@ -57,10 +57,10 @@ def read_statistical(content: bytes, file: Path, request: Request) -> Table:
     table = Table(names=list(frame.columns), columns=[], rows=np.arange(len(frame)) + 1)
     counts = []
     for name, column in frame.items():
-        if (gaps := declared[name]) is not None and gaps.any():
+        if (gaps := declared.get(name)) is not None and gaps.any():
             counts.append(f"{gaps.sum():,} in {name!r}")
             column = column.mask(gaps).infer_objects()
-        table.columns.append(_as_cells(column))
+        table.columns.append(as_cells(column))
     if counts:
         table.notes.append(
             f"Values that the file declares missing were read as missing: {listed(counts)}."
@@ -81,7 +81,8 @@ def read_statistical(content: bytes, file: Path, request: Request) -> Table:
 def _read_with_codes(reader: str, content: bytes, encoding: str | None) -> Contents:
     keep_codes = {} if reader == "read_xport" else {"user_missing": True}
     frame, about, has_dates = _read(reader, content, encoding=encoding, **keep_codes)
-    declared = {name: _declared_missing(column, about) for name, column in frame.items()}
+    coded = about.missing_ranges.keys() | about.missing_user_values.keys()
+    declared = {name: _declared_missing(frame[name], about) for name in coded}
     if not has_dates:  # the trouble may be only a missing code, such as LOWEST THRU 0
         frame, _, _ = _read(reader, content, encoding=encoding)
     return frame, about, declared
@@ -120,24 +121,12 @@ def _iconv_name(encoding: str) -> str:
     return codecs.lookup(encoding).name.replace("_", "-").removesuffix("-sig")
 
 
-def _declared_missing(column: pd.Series, about: Any) -> pd.Series | None:
+def _declared_missing(column: pd.Series, about: Any) -> pd.Series:
     """SPSS declares codes and ranges; Stata and SAS have the special values .a to .z."""
     ranges = about.missing_ranges.get(column.name, [])
     letters = about.missing_user_values.get(column.name, [])
-    if not ranges and not letters:
-        return None
     declared = column.isin([*letters, *(limits["lo"] for limits in ranges)])
     for limits in ranges:
         if limits["lo"] != limits["hi"]:
             declared |= column.between(limits["lo"], limits["hi"])
     return declared
-
-
-def _as_cells(column: pd.Series) -> Cells:
-    if column.dtype.kind in "fiu":
-        return column.to_numpy()
-    # Dates become the text that a CSV export would hold.
-    cells = column.astype(object).where(column.notna(), np.nan).tolist()
-    return np.array(
-        [cell if isinstance(cell, int | float) else str(cell) for cell in cells], object
-    )

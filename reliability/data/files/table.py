@@ -1,6 +1,7 @@
 """What every format's reader hands on: named columns of cells that are not yet typed."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,7 @@ from reliability.messages import Message, Text
 Cells = NDArray[Any]
 
 _ITEMS_SHOWN = 5
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ class Table:
     sheet: str = ""
     positions: list[int] = field(default_factory=list)  # of the columns, in a sheet or text file
     headers: list[tuple[str, ...]] = field(default_factory=list)  # under several rows of names
+    computed_rows: Sequence[int] = ()  # with formulas under typed values
+
+    def preview(self, position: int) -> str:
+        """The start of a row, to quote in a message."""
+        return preview(cells[position] for cells in self.columns)
 
     def note_layout(self, note: str) -> None:
         """Say how the file is laid out, which a paper can do without."""
@@ -67,6 +74,34 @@ def spell(cell: object) -> str:
     if pd.isna(cell):
         return ""
     return str(cell).removesuffix(".0")
+
+
+def shape_of(text: str) -> str:
+    """The same for texts that differ only in their numbers, as P1 and P25 do."""
+    return _DIGITS.sub("0", text)
+
+
+def as_cells(column: pd.Series | pd.Index) -> Cells:
+    """Dates and the like become the text that a CSV export would hold."""
+    if column.dtype.kind in "fiu":
+        return column.to_numpy()
+    cells = column.to_numpy(dtype=object, na_value=np.nan)
+    if pd.api.types.infer_dtype(cells) == "string":
+        return cells
+    return np.array([c if isinstance(c, str | float) else str(c) for c in cells], object)
+
+
+def cells_where(cells: Cells, test: Callable[[Any], object], *, blank: bool = False) -> Booleans:
+    """Which cells pass `test`, which sees each distinct one once. NaN gives `blank`."""
+    codes, distinct = pd.factorize(cells)
+    return np.array([*map(test, distinct.tolist()), blank], dtype=bool)[codes]
+
+
+def is_blank(cells: Cells) -> Booleans:
+    """Which cells hold nothing, or only spaces."""
+    if cells.dtype != object:
+        return pd.isna(cells)
+    return cells_where(cells, lambda cell: not spell(cell), blank=True)
 
 
 def column_letter(position: int) -> str:

@@ -21,7 +21,9 @@ def xls_details(content: bytes, position: int) -> Details:
         stream = container.openstream("Workbook" if container.exists("Workbook") else "Book").read()
     book = list(_xls_records(stream, 0))
     sheets = [at for kind, at in book if kind == _XLS_SHEET]
-    details = Details(was_calculated=any(kind == _XLS_CALCULATOR for kind, _ in book))
+    details = Details(
+        is_binary=True, was_calculated=any(kind == _XLS_CALCULATOR for kind, _ in book)
+    )
     for kind, at in _xls_records(stream, *unpack_from("<I", stream, sheets[position])):
         if kind == _XLS_ROW:
             row, flags = unpack_from("<H10xH", stream, at)
@@ -42,7 +44,7 @@ def xlsb_details(archive: ZipFile, position: int) -> Details:
     [length] = unpack_from("<8xI", book, start)
     relation = book[start + 12 : start + 12 + 2 * length].decode("utf-16-le")
     stream = read_part(archive, related_part(archive, _XLSB_BOOK, relation))
-    details = Details()
+    details = Details(is_binary=True)
     for kind, at in _xlsb_records(stream):
         if kind == _XLSB_ROW:
             row, flags = unpack_from("<I7xB", stream, at)

@@ -1,10 +1,11 @@
 """A sheet's details in any format, and what they mean for the user. Positions count from 0."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from reliability.data.files.table import Table, column_letter, listed, named_rows
+from reliability.data.files.table import Cells, Table, column_letter, listed, named_rows
 from reliability.errors import RatingsError
 from reliability.words import counted
 
@@ -21,12 +22,13 @@ class Details:
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)
+    is_binary: bool = False  # if so, `merged` is left for calamine to find
     formulas: list[Cell] = field(default_factory=list)
     without_result: list[Cell] = field(default_factory=list)
     # Programs that write formulas but cannot calculate them store 0 or empty text, if anything.
     was_calculated: bool = True
 
-    def check_formulas(self, grid: list[list[object]], place: str) -> list[str]:
+    def check_formulas(self, grid: Cells, place: str) -> list[str]:
         """Refuse formulas that were never calculated. A note if that is merely possible."""
         by_column: dict[int, list[Cell]] = {}
         for cell in self.formulas:
@@ -45,6 +47,11 @@ class Details:
                 "workbook (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice) and save it."
             ]
         return []
+
+    def computed_rows(self, n_rows: int) -> list[int]:
+        """The numbers of the rows that have a formula in a column of typed values."""
+        counts = Counter(column for _, column in self.formulas)
+        return [row + 1 for row, column in self.formulas if 2 * counts[column] < n_rows]
 
     def hidden_notes(self, table: Table, header: list[str]) -> list[str]:
         """Hidden cells are read like any other, which someone looking at the sheet cannot see."""
@@ -67,9 +74,9 @@ class Details:
         return notes
 
 
-def _stored(grid: list[list[object]], cell: Cell) -> object:
+def _stored(grid: Cells, cell: Cell) -> object:
     row, column = cell
-    return grid[row][column] if row < len(grid) and column < len(grid[row]) else ""
+    return grid[cell] if row < len(grid) and column < len(grid[row]) else ""
 
 
 def _addresses(cells: list[Cell]) -> str:

@@ -6,13 +6,14 @@ from functools import cache, reduce
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from reliability.data.files.details.record import Details
+from reliability.data.files.details.record import Cell, Details
 
 _PREFIX = re.compile(rb"<(\w+:|)sheetData")
 _HIDDEN = re.compile(rb"""hidden=["'](?:1|true)""")
 # A cell's attributes, its formula, and the start of its result if it has one.
 _FORMULA_CELL = rb"<@c ([^>]*+)>\s*+<@f\b[^>]*+>(?:(?<=/>)|[^<]*+</@f>)\s*+(<@v>[^<]|<@is>)?"
-_ADDRESS = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
+_ADDRESS = re.compile(rb"""\br=["']([A-Z]+\d+)""")
+_MERGED = re.compile(rb"""mergeCell\s[^>]*?ref=["']([A-Z]+\d+):([A-Z]+\d+)""")
 _ATTRIBUTE = re.compile(rb"""(\w+)=["']([^"']*)""")
 _TEXT_RESULT = re.compile(rb"""\bt=["']str""")
 _AWAITS_CALCULATION = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
@@ -31,6 +32,8 @@ def xlsx_details(archive: ZipFile, position: int) -> Details:
     start = _PREFIX.search(markup)
     prefix = start[1] if start else b""
     _add_hidden(details, markup, prefix)
+    merged = _MERGED.findall(markup, markup.rfind(b"sheetData"))
+    details.merged = [(_position(first), _position(last)) for first, last in merged]
     if b"</%bf>" % prefix in markup:
         _add_formulas(details, markup, prefix)
         # Excel keeps the order of its calculations, and LibreOffice signs the workbook.
@@ -83,9 +86,14 @@ def _add_hidden(details: Details, markup: bytes, prefix: bytes) -> None:
 def _add_formulas(details: Details, markup: bytes, prefix: bytes) -> None:
     for attributes, result in re.findall(_FORMULA_CELL.replace(b"@", prefix), markup):
         if address := _ADDRESS.search(attributes):
-            details.formulas.append(cell := (int(address[2]) - 1, _column_number(address[1]) - 1))
+            details.formulas.append(cell := _position(address[1]))
             if not result and not _TEXT_RESULT.search(attributes):
                 details.without_result.append(cell)
+
+
+def _position(address: bytes) -> Cell:
+    letters = address.rstrip(b"0123456789")
+    return int(address[len(letters) :]) - 1, _column_number(letters) - 1
 
 
 @cache

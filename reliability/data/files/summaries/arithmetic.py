@@ -1,253 +1,188 @@
 """Which statistic of other rows a row holds, and how unlikely that is for a real subject."""
 
 import math
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from reliability.arrays import Booleans, Floats
-from reliability.data.files.summaries.cells import Numbers, Shown, readings
-from reliability.data.files.table import spell
-from reliability.data.missing import Missing
+from reliability.data.files.summaries.cells import Scores
 
+_RANKED = ("median", "minimum", "maximum", "lower quartile", "upper quartile")
+MINOR = ("variance", "standard error", "coefficient of variation", "range", "interquartile range")
 # A real subject has several statistics to match by chance. Sheets seldom hold the minor ones.
 _CHANCES, _CHANCES_IF_MINOR = 4, 100
-MINOR = {"variance", "standard error", "coefficient of variation", "range", "interquartile range"}
 _FEWEST_TO_JUDGE = 4
-_COARSE = 1.5
-_MOST_CATEGORIES = 12
+# The median and extremes, then the quartiles by the inclusive and the exclusive rule.
+_SHARES = np.array([[0.5, 0, 1, 0.25, 0.25, 0.75, 0.75]]).T
+_SHIFTS = np.array([[0, 0, 0, 0, -0.5, 0, 0.5]]).T
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     """What the arithmetic says of one row."""
 
-    n_numbers: int = 0
-    n_matched: int = 0
-    statistic: str = ""
-    surprise: float = 0.0  # 3 if one subject in 1,000 would match as well by chance
-    n_unlike: int = 0  # numbers with more digits than any rating, or far from them all
-    # No match, yet no ratings either: an ICC, or a mean made before a rating was changed.
-    is_stray: bool = False
+    statistic: str
+    surprise: float  # 3 if one subject in 1,000 would match as well by chance
+    n_numbers: int
+    n_matched: int
+    n_unlike: int  # numbers with more digits than any rating, or far from them all
+    is_stray: bool  # no match, yet no ratings either: an ICC, or a mean that is out of date
 
     @property
     def is_exact(self) -> bool:
         return 0 < self.n_matched == self.n_numbers
 
     @property
-    def looks_like_ratings(self) -> bool:
-        return self.n_numbers > 0 and not self.is_exact and not self.n_unlike
+    def is_unlike(self) -> bool:
+        return 2 * self.n_unlike > self.n_numbers
+
+    @property
+    def is_ranked(self) -> bool:
+        """Medians and extremes are scores that subjects do have, above all with grades."""
+        return self.statistic in _RANKED and not self.n_unlike
 
 
-def statistics(values: Floats) -> dict[str, list[float]]:
-    """The usual summaries of sorted values, each in the ways that spreadsheets compute it."""
-    count, mean = len(values), float(values.mean())
-    variances = [float(values.var()) * count / divisor for divisor in (max(count - 1, 1), count)]
-    sds = [math.sqrt(variance) for variance in variances]
-    # The median, then the lower and the upper quartile by the inclusive and the exclusive rule.
-    ranks = [(count - 1) / 2, (count - 1) / 4, (count - 3) / 4]
-    ranks += [count - 1 - rank for rank in ranks[1:]]
-    median, *quartiles = np.interp(ranks, np.arange(count), values).tolist()
-    lower, upper = quartiles[:2], quartiles[2:]
+def statistics(values: Floats) -> dict[str, Floats]:
+    """The columns' usual summaries, likeliest first, with a row for each way to compute one."""
+    present = ~np.isnan(values)
+    count, total = present.sum(axis=0), values.sum(axis=0, where=present)
+    mean = total / count
+    variances = ((values - mean) ** 2).sum(axis=0, where=present) / [count - 1, count]
+    sds = np.sqrt(variances)
+    ranks = np.maximum(np.minimum(_SHARES * (count - 1) + _SHIFTS, count - 1), 0)
+    neighbours = np.array([np.floor(ranks), np.ceil(ranks)], dtype=int)
+    below, above = np.sort(values, axis=0)[neighbours, np.arange(len(count))]
+    quantiles = below + ranks % 1 * (above - below)
     return {
-        "mean": [mean],
-        "sum": [mean * count],
-        "median": [median],
-        "minimum": [float(values[0])],
-        "maximum": [float(values[-1])],
-        "count": [count],
+        "mean": mean[None],
+        "sum": total[None],
         "SD": sds,
+        "median": quantiles[:1],
+        "minimum": quantiles[1:2],
+        "maximum": quantiles[2:3],
+        "lower quartile": quantiles[3:5],
+        "upper quartile": quantiles[5:],
+        "count": count[None],
         "variance": variances,
-        "standard error": [sd / math.sqrt(count) for sd in sds],
-        "coefficient of variation": [unit * sd / mean for sd in sds for unit in (1, 100) if mean],
-        "lower quartile": lower,
-        "upper quartile": upper,
-        "range": [float(values[-1] - values[0])],
-        "interquartile range": [high - low for low, high in zip(lower, upper, strict=True)],
+        "standard error": sds / np.sqrt(count),
+        "coefficient of variation": np.concatenate([sds, 100 * sds]) / mean,
+        "range": quantiles[2:3] - quantiles[1],
+        "interquartile range": quantiles[5:] - quantiles[3:5],
     }
 
 
-class Body:
-    """Rows that are taken to be data, against which other rows are checked."""
+class Comparison:
+    """Some rows of a table beside a body of others, which are taken to be data."""
 
-    def __init__(self, columns: list[Numbers], rows: Booleans, missing: Missing) -> None:
-        self.columns = columns
-        self.missing = missing
-        values = [column.values[rows] for column in columns]
-        self.profiles = [
-            _profile(column, rows, part, neighbour, missing)
-            for column, part, neighbour in zip(columns, values, [None, *values], strict=False)
-        ]
+    def __init__(self, scores: Scores, values: Floats, body: Booleans, rows: range) -> None:
+        self.rows, self.values = rows, np.asfortranarray(values[body])
+        self.statistics = statistics(self.values)
+        self.count, self.mean, self.sd, low, high = (
+            self.statistics[name][0] for name in ("count", "mean", "SD", "minimum", "maximum")
+        )
+        self.step = scores.steps[0, body].min(axis=0)
+        self.readings = scores.readings[:, rows.start : rows.stop]
+        self.steps = scores.steps[:, rows.start : rows.stop]
+        self.numbers = numbers = self.readings[0]
+        # Under a column of words, a number can only be a count or a proportion.
+        self.word_counts = scores.word_counts
+        self.under_words = (self.count < 2) & list(map(bool, scores.word_counts))
+        self.has_number = (numbers == numbers) & ((self.count > 1) | self.under_words)
 
-    def check(self, row: int) -> Finding:
-        """The statistic that best explains the numbers in `row`."""
-        matches: dict[str, list[_Match]] = defaultdict(list)
-        near: Counter[str] = Counter()
-        n_numbers = n_unlike = n_alien = 0
-        for column, profile in zip(self.columns, self.profiles, strict=True):
-            numbers = [
-                n for n in readings(column.cells[row]) if n.value not in self.missing.numbers
-            ]
-            if profile is None or not numbers:
-                continue
-            n_numbers += 1
-            if all(map(profile.is_unlike, numbers)):
-                n_unlike += 1
-                n_alien += profile.is_alien(numbers[0])
-                near.update(profile.near(numbers[0]))
-            for name, match in profile.matches(numbers).items():
-                matches[name].append(match)
-        explanations = [
-            (_surprise(name, cells, n_numbers), len(cells), name)
-            for name, cells in matches.items()
-            if 2 * len(cells) >= n_numbers
-        ]
-        surprise, n_matched, name = max(explanations, key=lambda e: e[:2], default=(0.0, 0, ""))
-        is_stray = 0 < n_alien == n_numbers or (n_numbers > 1 and n_numbers in near.values())
-        return Finding(n_numbers, n_matched, name, surprise, n_unlike, is_stray)
+        margin = np.maximum(high - low, 2 * self.step)
+        is_far = (numbers < low - margin) | (numbers > high + margin)
+        self.is_far = is_far | ((numbers > 0) & (numbers < low / 3)) | self.under_words
+        is_compound = np.isnan(values[rows.start : rows.stop])
+        self.is_finer = (self.steps[0] < self.step) | is_compound
+        is_odd = (self.is_finer | self.is_far) & (self.count >= _FEWEST_TO_JUDGE)
+        self.is_unlike = self.has_number & (is_odd | is_compound | self.under_words)
 
+    def findings(self) -> dict[int, Finding]:
+        """For each row, the statistic that explains most of its numbers, and at least half."""
+        names = [name for name, ways in self.statistics.items() for _ in ways]
+        matches = self._matches(names)
+        best = matches.sum(axis=2).argmax(axis=1)
+        matched = matches[np.arange(len(best)), best]
+        matched[2 * matched.sum(axis=1) < self.has_number.sum(axis=1)] = False
+        surprises = self._surprises(matched) if matched.any() else np.zeros(len(best))
+        counts = np.sum([self.has_number, matched, self.is_unlike], axis=2).T.tolist()
+        findings = {}
+        for row, at, surprise, (n_numbers, n_matched, n_unlike), is_stray in zip(
+            self.rows, best, surprises.tolist(), counts, self._strays(), strict=True
+        ):
+            chances = _CHANCES_IF_MINOR if names[at] in MINOR else _CHANCES
+            if n_matched < n_numbers:  # as when one column holds a total among means
+                chances *= 10 * math.comb(n_numbers, n_matched)
+            surprise = max(surprise - math.log10(chances), 0.0)
+            name = names[at] if n_matched else ""
+            findings[row] = Finding(name, surprise, n_numbers, n_matched, n_unlike, is_stray)
+        return findings
 
-@dataclass(frozen=True)
-class _Match:
-    """The chance that a real subject would have a cell's value."""
+    def _matches(self, names: list[str]) -> Booleans:
+        """By row, statistic and column: whether the number is that, to the digits shown."""
+        # Nobody rounds a mean or SD of grades to a whole grade, so there 3 stands for 3.0.
+        is_coarse = (self.sd > 0) & (self.sd < 1.5 * self.steps)
+        slack = 2e-7 * np.abs(self.readings)  # some programs store single precision
+        allowed = self.steps / np.where(is_coarse, 20, 2) + slack
+        targets = np.concatenate(list(self.statistics.values()))
+        gaps = np.abs(self.readings[:, :, None] - targets)
+        matches = (gaps <= allowed[:, :, None]).any(axis=0) & (self.count > 1)
+        # Any 0 or 1 would pass for this ratio.
+        ratio = names.index("coefficient of variation")
+        matches[:, ratio : ratio + 4] &= (np.abs(self.numbers) >= 10 * self.steps[0])[:, None]
+        for at in np.flatnonzero(self.under_words):
+            matches[:, names.index("count"), at] = np.isin(
+                self.numbers[:, at], self.word_counts[at]
+            )
+        return matches
 
-    alone: float
-    given_others: float  # larger, because one rater's score foretells the next one's
-    is_commonplace: bool = False
-
-
-def _surprise(statistic: str, matches: list[_Match], n_numbers: int) -> float:
-    def joint(cells: list[_Match]) -> float:
-        if not cells:
-            return 0.0
-        lead = min(cell.alone / cell.given_others for cell in cells)
-        return -math.log10(lead) - sum(math.log10(cell.given_others) for cell in cells)
-
-    # A row of the usual grades, or of zeros, is no surprise however many columns it has.
-    surprise = min(joint([cell for cell in matches if cell.is_commonplace]), 1.0)
-    surprise += joint([cell for cell in matches if not cell.is_commonplace])
-    chances = _CHANCES_IF_MINOR if statistic in MINOR else _CHANCES
-    if len(matches) < n_numbers:  # as when one column holds a total among means
-        chances *= 10 * math.comb(n_numbers, len(matches))
-    return max(surprise - math.log10(chances), 0.0)
-
-
-class _Scores:
-    """A column of numbers."""
-
-    def __init__(self, values: Floats, step: float, correlation: float, missing: Missing) -> None:
-        stored = np.sort(values[~np.isnan(values)])
-        self.statistics = statistics(stored)
-        self.values = stored[~missing.among(stored)]
-        if 0 < len(self.values) < len(stored):  # the sheet may have counted -99, or not
-            for name, others in statistics(self.values).items():
-                self.statistics[name] = others + self.statistics[name]
-        else:
-            self.values = stored
-        self.step = step
-        self.stride = math.gcd(*(round(value / self.step) for value in self.values[-20:].tolist()))
-        self.mean, self.sd = self.statistics["mean"][0], self.statistics["SD"][0]
-        self.unexplained = math.sqrt(1 - correlation**2)
-
-    def matches(self, numbers: list[Shown]) -> dict[str, _Match]:
-        matched: dict[str, _Match] = {}
-        for number in numbers:
-            # Nobody rounds a mean or SD of grades to a whole grade, so there 3 stands for 3.0.
-            step = number.step / 10 if 0 < self.sd < _COARSE * number.step else number.step
-            slack = 2e-7 * abs(number.value)  # some programs store single precision
-            names = [
-                name
-                for name, targets in self.statistics.items()
-                if any(abs(number.value - target) <= step / 2 + slack for target in targets)
-            ]
-            if abs(number.value) < 10 * number.step and "coefficient of variation" in names:
-                names.remove("coefficient of variation")  # any 0 or 1 would pass for this ratio
-            if names:
-                matched |= dict.fromkeys(names, self._chance(number, number.step + 2 * slack))
-        return matched
-
-    def near(self, number: Shown) -> list[str]:
-        return [
-            name
-            for name in ("mean", "sum", "SD")
-            for target in self.statistics[name][:1]
-            if abs(number.value - target) < 0.2 * (self.sd if name == "mean" else abs(target))
-        ]
-
-    def is_unlike(self, number: Shown) -> bool:
-        is_odd = number.step < self.step or self._is_far(number)
-        return number.is_compound or (is_odd and len(self.values) >= _FEWEST_TO_JUDGE)
-
-    def is_alien(self, number: Shown) -> bool:
-        """Unlike the scores in both size and digits. Where they have many, digits say little."""
-        return self.step >= 0.01 and number.step < self.step and self._is_far(number)
-
-    def _is_far(self, number: Shown) -> bool:
-        low, high = float(self.values[0]), float(self.values[-1])
-        margin = max(high - low, 2 * self.step)
-        return not low - margin <= number.value <= high + margin or 0 < number.value < low / 3
-
-    def _chance(self, number: Shown, width: float) -> _Match:
-        count = len(self.values)
-        low, high = np.searchsorted(self.values, number.value + np.array([-width, width]) / 2)
-        is_finer = number.is_compound or number.step < self.step
-        ties = 0 if is_finer else int(high - low)
-        if self.sd == 0:
-            return _Match(1.0, 1.0, is_commonplace=True) if ties else _Match(0.1, 1.0)
-        if not is_finer:  # scores may go in fives or tens
-            width = max(width, self.step * math.gcd(self.stride, round(number.value / self.step)))
-        at_centre = width / (2.5 * self.sd) / (count + 1 if is_finer else 1)
+    def _surprises(self, matched: Booleans) -> Floats:
+        """Minus the logarithm of the chance that a subject would have the matched numbers."""
+        width = self.steps[0] + 4e-7 * np.abs(self.numbers)
+        ties = (np.abs(self.values[:, None] - self.numbers) <= width / 2).sum(axis=0)
+        ties[self.is_finer] = 0
+        # Scores may go in fives or tens, and a subject seldom has more digits than all the others.
+        stride = np.gcd.reduce(np.rint(np.nan_to_num(self.values[-20:] / self.step)).astype(int))
+        stride = np.gcd(stride, np.rint(self.numbers / self.step).astype(int)) * self.step
+        width = np.where(self.is_finer, width / (self.count + 1), np.maximum(width, stride))
         # The tails are those of a t distribution, the heavier for knowing few rows.
-        degrees = min(count - 1, 3)
-        distance = min(abs(number.value - self.mean) / self.sd, 1e6)
-        spread = math.sqrt(1 + distance**2 / degrees)
-        alone = at_centre / spread ** (degrees + 1)
-        given_others = at_centre / spread / max(self.unexplained, 1e-9)
-        # A value that has occurred can occur again, however rare the curve makes it.
-        floor = max((ties - 0.5) / count, 1e-30)
-        return _Match(min(max(alone, floor), 1), min(max(given_others, 2 * floor), 1), ties > 1)
+        degrees = np.minimum(self.count - 1, 3)
+        spread = np.sqrt(1 + ((self.numbers - self.mean) / self.sd) ** 2 / degrees)
+        chance = np.where(self.sd > 0, width / (2.5 * self.sd) / spread, np.where(ties, 1, 0.1))
+        # One rater's score foretells the others', and a value that has occurred can occur again.
+        floor = np.maximum((ties - 0.5) / self.count, 1e-30)
+        alone = np.fmax(np.where(self.sd > 0, chance / spread**degrees, chance), floor)
+        given_others = np.fmax(chance / self._unexplained(), 2 * floor)
+        alone[:, self.under_words], given_others[:, self.under_words] = 0.001, 0.01
+        alone, given_others = -np.log10(np.minimum([alone, given_others], 1))
 
+        def joint(cells: Booleans) -> Floats:
+            lead = np.max(alone - given_others, axis=1, where=cells, initial=0)
+            return lead + given_others.sum(axis=1, where=cells)
 
-class _Categories:
-    """A column of words, under which a number can only be a count or a proportion."""
+        # A row of the usual grades, or of zeros, is no surprise however many columns it has.
+        return np.minimum(joint(matched & (ties > 1)), 1) + joint(matched & (ties <= 1))
 
-    def __init__(self, counts: list[int]) -> None:
-        self.counts = {*counts, sum(counts)}
+    def _unexplained(self) -> Floats:
+        """The share of each column's SD that the column most like it leaves."""
+        deviations = np.nan_to_num(self.values - self.mean)
+        squares = deviations.T**2 @ (self.values == self.values)
+        shared = (deviations.T @ deviations) ** 2 / (squares * squares.T)
+        np.fill_diagonal(shared, 0)
+        explained = np.fmax.reduce(shared)
+        # Until enough rows show otherwise, raters are taken to agree closely but not perfectly.
+        explained = np.where(self.count < 8, explained.clip(0.8, 0.9), explained)
+        return np.sqrt(np.maximum(1 - explained, 1e-18))
 
-    def matches(self, numbers: list[Shown]) -> dict[str, _Match]:
-        is_count = any(number.value in self.counts for number in numbers)
-        return {"count": _Match(0.001, 0.01)} if is_count else {}
-
-    def near(self, number: Shown) -> list[str]:
-        return []
-
-    def is_unlike(self, number: Shown) -> bool:
-        return True
-
-    def is_alien(self, number: Shown) -> bool:
-        return number.step < 1
-
-
-def _profile(
-    column: Numbers, rows: Booleans, values: Floats, neighbour: Floats | None, missing: Missing
-) -> _Scores | _Categories | None:
-    n_numbers = np.count_nonzero(~np.isnan(values))
-    if n_numbers > 1:
-        step = float(np.nanmin(column.steps[rows]))
-        return _Scores(values, step, _correlation(values, neighbour), missing)
-    counts = Counter(filter(None, map(spell, column.cells[rows].tolist())))
-    has_digits = any(character.isdigit() for text in counts for character in text)
-    if has_digits or not 0 < len(counts) <= min(_MOST_CATEGORIES, counts.total() / 3):
-        return None
-    return _Categories(list(counts.values()))
-
-
-def _correlation(values: Floats, neighbour: Floats | None) -> float:
-    """With the column to the left. Raters are taken to agree closely until the rows show less."""
-    if neighbour is None or np.count_nonzero(both := ~np.isnan(values + neighbour)) < 2:
-        return 0.9
-    first, second = values[both] - values[both].mean(), neighbour[both] - neighbour[both].mean()
-    scale = np.linalg.norm(first) * np.linalg.norm(second)
-    measured = min(abs(float(first @ second / scale)), 1.0) if scale else 0.9
-    return max(measured, 0.9) if len(first) < 8 else measured
+    def _strays(self) -> list[bool]:
+        """Rows unlike the scores in both size and digits, or all near the mean, sum or SD."""
+        if not self.is_unlike.any():
+            return [False] * len(self.numbers)
+        total = self.statistics["sum"][0]
+        targets, scales = np.array([[self.mean, total, self.sd], [self.sd, abs(total), self.sd]])
+        is_near = np.abs(self.numbers - targets[:, None]) < 0.2 * scales[:, None]
+        is_near &= self.has_number.sum(axis=1, keepdims=True) > 1
+        is_alien = self.is_finer & self.is_far & (self.step >= 0.01)  # else digits say little
+        signs = np.array([*is_near, is_alien]) & self.is_unlike
+        is_stray = (signs == self.has_number).all(axis=2).any(axis=0) & self.is_unlike.any(axis=1)
+        return is_stray.tolist()

@@ -1,8 +1,7 @@
 """The numbers in a table's cells, with the digits that each one shows."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -10,82 +9,78 @@ import pandas as pd
 from reliability.arrays import Floats
 from reliability.data.files.decimal_mark import evident_mark
 from reliability.data.files.table import Cells, spell
+from reliability.data.missing import Missing
 from reliability.data.numbers import OTHER_MARK, parse_number
 
+ROWS_SAMPLED = 1_000
 # Such as 23.1, 23.1 mm, n = 30, 23.1 ± 5.4 or (5.4).
 _FIRST_NUMBER = re.compile(
     r"(?:[^\d=:]{1,20}[=:]|[(±<>≤≥])?\s*([-+−]?[.,]?\d(?:[\d.,]*\d)?(?:[eE][-+]?\d+)?)(.*)", re.S
 )
-_LARGEST, _MOST_DECIMALS, _FINEST = 1e100, 12, 1e-12
 _ANOTHER_NUMBER = re.compile(r"[^\w^]\d")
+_LARGEST, _SCALES = 1e100, 10.0 ** np.arange(13)
+_MOST_CATEGORIES = 12
 
 
-@dataclass(frozen=True)
-class Shown:
-    """A number, the value of its last digit, and whether its cell holds more, as 23 ± 5 does."""
+class Scores:
+    """Arrays of rows by columns, with NaN where a cell has no number."""
 
-    value: float
-    step: float
-    is_compound: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class Numbers:
-    """A column's cells, their numbers and their last digits, with NaN where there is none."""
-
-    cells: Cells
-    values: Floats
-    steps: Floats
-
-    @classmethod
-    def of(cls, cells: Cells) -> "Numbers":
-        if cells.dtype != object:
-            values = cells.astype(float)
-        else:
-            codes, distinct = pd.factorize(cells)
-            values = np.append(_values_of(distinct), np.nan)[codes]  # a blank has code -1
-        values[~(np.abs(values) < _LARGEST)] = np.nan
-        return cls(cells, values, last_digits(values))
+    def __init__(self, columns: list[Cells], n_rows: int, missing: Missing) -> None:
+        columns = columns or [np.full(n_rows, np.nan)]
+        numbers = np.stack([_numbers(cells) for cells in columns], axis=-1)
+        numbers[~(np.abs(numbers) < _LARGEST)] = np.nan
+        self.stored = numbers[0].copy()  # with codes such as -99, which the sheet may have counted
+        is_code = missing.among(numbers)
+        numbers[is_code], self.has_codes = np.nan, bool(is_code.any())
+        # A cell such as 23 ± 5 is no value, but has readings. Text such as 4,051 has two.
+        self.values, self.readings = numbers[0], numbers[1:]
+        self.steps = np.ones_like(self.readings)
+        self.steps[:, -ROWS_SAMPLED:] = last_digits(self.readings[:, -ROWS_SAMPLED:])
+        self.word_counts = [_word_counts(cells[-ROWS_SAMPLED:]) for cells in columns]
 
 
 def last_digits(values: Floats) -> Floats:
-    """The value of each number's last digit: 0.01 for 2.25, and 1 for any whole number."""
-    steps = np.where(np.isnan(values), np.nan, _FINEST)
-    pending = np.flatnonzero(np.abs(values) < _LARGEST)
-    for decimals in range(_MOST_DECIMALS):
-        is_shown = values[pending].round(decimals) == values[pending]
-        steps[pending[is_shown]] = 10.0**-decimals
-        if not len(pending := pending[~is_shown]):
-            break
-    return steps
+    """The value of each number's last digit: 0.01 for 2.25, and 1 for a whole number or a gap."""
+    values = values.clip(-_LARGEST, _LARGEST)[..., None]
+    has_more = np.abs(np.rint(values * _SCALES) / _SCALES - values) > 0
+    has_more[..., -1] = False
+    return 1 / _SCALES[has_more.argmin(axis=-1)]
 
 
-def _values_of(distinct: Cells) -> Floats:
-    mark = evident_mark(cell for cell in distinct[:1000] if isinstance(cell, str)) or "."
-    values = np.full(len(distinct), np.nan)
+def count_numbers(cells: Cells) -> int:
+    """How many of the cells start with a number."""
+    if cells.dtype != object:
+        return int(np.count_nonzero(cells == cells))
+    return sum(bool(_FIRST_NUMBER.match(spell(cell))) for cell in cells)
+
+
+def _numbers(cells: Cells) -> Floats:
+    """Each cell's value, and its first number by the likelier decimal mark and by the other."""
+    if cells.dtype != object:
+        return np.array([cells] * 3, dtype=float)
+    codes, distinct = pd.factorize(cells)
+    mark = evident_mark(cell for cell in distinct[:ROWS_SAMPLED] if isinstance(cell, str)) or "."
+    numbers = np.full((3, len(distinct) + 1), np.nan)  # a blank has code -1
     if mark == ".":
-        values[:] = pd.to_numeric(distinct, errors="coerce")
-    for at in np.flatnonzero(np.isnan(values)):
-        if (numbers := readings(distinct[at], mark)) and not numbers[0].is_compound:
-            values[at] = numbers[0].value
-    return values
+        numbers[:, :-1] = pd.to_numeric(distinct, errors="coerce")
+    for at in np.flatnonzero(np.isnan(numbers[0, :-1])):
+        numbers[:, at] = _readings(distinct[at], mark)
+    return numbers[:, codes]
 
 
-def readings(cell: object, likelier_mark: str = ".") -> list[Shown]:
-    """The number with which a cell starts, if any. Text such as 4,051 has two readings."""
-    marks = (likelier_mark, OTHER_MARK[likelier_mark]) if isinstance(cell, str) else (".",)
-    text = spell(cell)
-    if "," not in text and "." not in text:
-        marks = (".",)
-    return [number for mark in marks if (number := _shown(text, mark))]
+def _readings(cell: str | float, mark: str) -> tuple[float, ...]:
+    if not isinstance(cell, str):
+        return cell, cell, cell
+    if not (parts := _FIRST_NUMBER.match(cell.strip())):
+        return np.nan, np.nan, np.nan
+    parsed = (parse_number(parts[1], each) for each in (mark, OTHER_MARK[mark]))
+    readings = [number for number in parsed if number is not None] or [np.nan]
+    return np.nan if _ANOTHER_NUMBER.search(parts[2]) else readings[0], readings[0], readings[-1]
 
 
-@lru_cache(maxsize=4096)
-def _shown(text: str, mark: str) -> Shown | None:
-    parts = _FIRST_NUMBER.match(text)
-    value = parse_number(parts[1], mark) if parts else None
-    if parts is None or value is None or not abs(value) < _LARGEST:
-        return None
-    decimals = next((d for d in range(_MOST_DECIMALS) if round(value, d) == value), None)
-    step = _FINEST if decimals is None else 10.0**-decimals
-    return Shown(value, step, bool(_ANOTHER_NUMBER.search(parts[2])))
+def _word_counts(cells: Cells) -> list[int]:
+    """How often each category occurs, and all together, if the column holds categories."""
+    texts = (cell.strip() for cell in cells.tolist() if isinstance(cell, str))
+    counts = Counter(text for text in texts if text and not _FIRST_NUMBER.match(text))
+    is_categorical = 0 < len(counts) <= min(_MOST_CATEGORIES, counts.total() / 3)
+    return [*counts.values(), counts.total()] if is_categorical else []

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from reliability.data.arguments import name_key
-from reliability.data.files.summaries.blocks import drop_summary_rows
 from reliability.data.files.summaries.cells import last_digits
-from reliability.data.files.summaries.labels import LONGEST_BLOCK, Label, label_kinds
-from reliability.data.files.table import Cells, Table
+from reliability.data.files.summaries.marks import LONGEST_BLOCK, Mark, label_marks
+from reliability.data.files.summaries.search import drop_summary_rows
+from reliability.data.files.table import Table, as_cells
 from reliability.data.missing import Missing
 
 _ROWS_SAMPLED, _COLUMNS_SAMPLED = 100, 12
@@ -49,14 +49,7 @@ def _as_table(frame: pd.DataFrame) -> Table:
     if frame.index.dtype.kind == "O":
         columns.insert(0, ("", frame.index.get_level_values(0)))
     names = [str(name) for name, _ in columns]
-    return Table(names, [_as_cells(column) for _, column in columns], np.arange(len(frame)))
-
-
-def _as_cells(column: pd.Series | pd.Index) -> Cells:
-    if column.dtype.kind in "fiu":
-        return column.to_numpy(dtype=float, na_value=np.nan)
-    cells = column.to_numpy(dtype=object, na_value=np.nan)
-    return np.array([c if isinstance(c, str | float) else str(c) for c in cells], object)
+    return Table(names, [as_cells(column) for _, column in columns], np.arange(len(frame)))
 
 
 def _ends_oddly(table: Table, labels: frozenset[str]) -> bool:
@@ -66,8 +59,8 @@ def _ends_oddly(table: Table, labels: frozenset[str]) -> bool:
         is_label = at == 0 or name_key(name) in labels
         if cells.dtype != object:
             steps = last_digits(cells)
-            if np.nanmin(steps[split:], initial=1) < np.nanmin(steps[:split], initial=1):
+            if steps[split:].min(initial=1) < steps[:split].min(initial=1):
                 return True
-        elif is_label and (label_kinds([cells], len(cells))[split:] >= Label.BLANK).any():
+        elif is_label and (label_marks([cells], len(cells))[split:] >= Mark.BLANK).any():
             return True
     return False

@@ -1,128 +1,74 @@
-"""A table as the search for summaries sees it: a label and some scores in each row."""
-
-from dataclasses import dataclass
-from functools import cached_property
+"""A table as the search for summaries sees it: a mark and some scores in each row."""
 
 import numpy as np
-import pandas as pd
 
-from reliability.arrays import Booleans, Integers
+from reliability.arrays import Booleans
 from reliability.data.arguments import name_key
-from reliability.data.files.summaries.arithmetic import Body, Finding
-from reliability.data.files.summaries.cells import Numbers, readings
-from reliability.data.files.summaries.labels import (
-    LONGEST_BLOCK,
-    Label,
-    holds_identifiers,
-    label_kinds,
-)
-from reliability.data.files.table import Cells, Table, preview, spell
+from reliability.data.files.summaries.arithmetic import Comparison
+from reliability.data.files.summaries.cells import ROWS_SAMPLED, Scores, count_numbers
+from reliability.data.files.summaries.marks import LONGEST_BLOCK, Mark, holds_identifiers, row_marks
+from reliability.data.files.summaries.verdicts import FEWEST_SUBJECTS, NOTABLE, Block
+from reliability.data.files.table import Table, spell
 from reliability.data.missing import Missing
 
-# Levels of `Finding.surprise`.
-NOTABLE, RARE, SUSPECT, CERTAIN, BEYOND_DOUBT = 1.3, 2.2, 3.5, 5.0, 8.0
-RANKED = {"median", "minimum", "maximum", "lower quartile", "upper quartile"}
-# These keep large tables quick.
-ROWS_SAMPLED, _COLUMNS_CHECKED = 1_000, 12
-
-_FEWEST_IN_ONE_COLUMN = 9
-
-Block = dict[int, Finding]  # by position in the table
+_COLUMNS_SEEN, _COLUMNS_CHECKED = 200, 12
 
 
-@dataclass(eq=False)
 class Sheet:
-    """A table, with its columns sorted into those that name rows and those that hold scores."""
+    """The columns are sorted into those that hold scores and those that name or group rows."""
 
-    table: Table
-    kinds: Integers
-    score_columns: list[Cells]
-    group_columns: list[Cells]
-    missing: Missing
-
-    @classmethod
-    def of(cls, table: Table, labels: frozenset[str], missing: Missing) -> "Sheet":
-        columns = table.columns
-        naming = [at for at, name in enumerate(table.names) if name_key(name) in labels]
-        if not naming:
+    def __init__(self, table: Table, labels: frozenset[str], missing: Missing) -> None:
+        self.table, self.n_rows, columns = table, len(table.rows), table.columns
+        self.positions = np.arange(self.n_rows)
+        naming = [at for at, name in enumerate(table.names) if labels and name_key(name) in labels]
+        if not (are_declared := bool(naming)):
             first = next((at for at, cells in enumerate(columns) if spell(cells[0])), 0)
             naming = [first] if holds_identifiers(columns[first][-ROWS_SAMPLED:]) else []
-        kinds = np.full(len(table.rows), Label.CONTINUES)
-        sample = [columns[at][-ROWS_SAMPLED:] for at in naming]
-        kinds[-ROWS_SAMPLED:] = label_kinds(sample, min(len(kinds), ROWS_SAMPLED))
-        filled = {at: _closing_numbers(cells) for at, cells in enumerate(columns)}
-        scoring = [at for at in filled if filled[at] and at not in naming]
-        checked = sorted(scoring, key=lambda at: -filled[at])[:_COLUMNS_CHECKED]
-        groups = [columns[at] for at in filled if at in naming or not filled[at]]
-        scores = [columns[at] for at in sorted(checked)]
-        return cls(table, kinds, scores, groups[:_COLUMNS_CHECKED], missing)
+        self.ids = columns[naming[0]] if naming else self.positions
+        self.marks = row_marks(table, [columns[at] for at in naming], are_declared=are_declared)
+        counts = {
+            at: 0 if at in naming else count_numbers(cells[-LONGEST_BLOCK:])
+            for at, cells in enumerate(columns[:_COLUMNS_SEEN])
+        }
+        fullest = sorted(counts, key=lambda at: -counts[at])[:_COLUMNS_CHECKED]
+        self.scores = Scores([columns[at] for at in fullest if counts[at]], self.n_rows, missing)
+        self.groups = [columns[at] for at in counts if not counts[at]][:_COLUMNS_CHECKED]
+        self.is_subject = (self.marks < Mark.BLANK) & ~np.isnan(self.scores.values).all(axis=1)
 
-    @cached_property
-    def numbers(self) -> list[Numbers]:
-        return [Numbers.of(cells) for cells in self.score_columns]
+    def odd_rows(self, rows: range, body: Booleans) -> list[int]:
+        """Those of `rows` that are marked, or have a number unlike those in `body`."""
+        is_unlike = Comparison(self.scores, self.scores.values, body, rows).is_unlike.any(axis=1)
+        return self.positions[rows][is_unlike | (self.marks[rows] >= Mark.BLANK)].tolist()
 
-    def may_have_summary(self) -> bool:
-        """A long table is worked through only if its last rows stand out from those before."""
-        if not self.score_columns or self._is_too_small():
-            return False
-        closing = self.kinds[-LONGEST_BLOCK:]
-        if len(self.kinds) <= ROWS_SAMPLED or (closing == Label.FOREIGN).any():
-            return True
-        sample = [Numbers.of(cells[-ROWS_SAMPLED:]) for cells in self.score_columns]
-        body = Body(sample, np.arange(ROWS_SAMPLED) < ROWS_SAMPLED - LONGEST_BLOCK, self.missing)
-        rows = np.flatnonzero(closing != Label.CONTINUES) - LONGEST_BLOCK
-        findings = map(body.check, rows.tolist())
-        return any(2 * finding.n_unlike > finding.n_numbers for finding in findings)
+    def odd_closing_rows(self) -> list[int]:
+        closing = range(max(self.n_rows - LONGEST_BLOCK, 2), self.n_rows)
+        return self.odd_rows(closing, self.positions < max(closing.start, self.n_rows // 2))
 
-    def _is_too_small(self) -> bool:
-        """A fully labelled row's one number is too easily the sum or middle of a few others."""
-        is_small = len(self.score_columns) == 1 and len(self.kinds) < _FEWEST_IN_ONE_COLUMN
-        return is_small and all(spell(cells[-1]) for cells in self.group_columns)
+    def may_start_block(self, row: int) -> bool:
+        """One label's rows stay together. In a long table, one more subject moves no mean."""
+        if self.marks[row] == Mark.CONTINUES:
+            return self.n_rows <= ROWS_SAMPLED
+        return self.ids[row] != self.ids[row - 1] or self.marks[row] in (Mark.BLANK, Mark.APART)
 
-    def check(self, rows: range, *bodies: Booleans) -> Block:
-        """Each row's best explanation by any of `bodies`, or by its own rater's part of one."""
-        whole = [Body(self.numbers, body, self.missing) for body in bodies]
-        block = {}
-        for row in rows:
-            findings = [body.check(row) for body in whole]
-            if self.kinds[row] >= Label.BLANK or (findings[0].n_unlike and bodies[0].sum() > 9):
-                parts = self._groups_named_in(row, bodies[0])
-                findings += [Body(self.numbers, part, self.missing).check(row) for part in parts]
-            best = max(findings, key=lambda finding: finding.surprise)
-            block[row] = best if best.surprise >= NOTABLE else findings[0]
-        return block
+    def block(self, rows: range, body: Booleans, *sections: Booleans) -> Block:
+        """Each row's best explanation by `body`, a section, or its own rater's part of `body`."""
+        scores = self.scores
+        findings = Comparison(scores, scores.values, body, rows).findings()
+        others = [(scores.values, section, rows) for section in sections if section.sum() > 2]
+        if scores.has_codes:
+            others.append((scores.stored, body, rows))
+        for row, finding in findings.items():
+            if self.marks[row] >= Mark.BLANK or (finding.n_unlike and body.sum() > 9):
+                others += [(scores.values, p, range(row, row + 1)) for p in self._parts(row, body)]
+        for other in others:
+            for row, finding in Comparison(scores, *other).findings().items():
+                if finding.surprise > max(findings[row].surprise, NOTABLE):
+                    findings[row] = finding
+        return Block(findings, self.marks[rows].tolist(), (body & self.is_subject).sum())
 
-    def _groups_named_in(self, row: int, body: Booleans) -> list[Booleans]:
-        named = [cells == cells[row] for cells in self.group_columns if spell(cells[row])]
-        groups = [group & body for group in named if (group & body).sum() > 2]
-        return [*groups, np.logical_and.reduce(groups)] if len(groups) > 1 else groups
-
-    def n_scored(self, rows: Booleans | slice) -> int:
-        """How many of `rows` have a number and a label that may be a subject's."""
-        has_number = np.any([~np.isnan(column.values[rows]) for column in self.numbers], axis=0)
-        return int(np.count_nonzero(has_number & (self.kinds[rows] < Label.BLANK)))
-
-    def follows_only_blank_row(self, row: int) -> bool:
-        gaps = np.flatnonzero(np.diff(self.table.rows[: row + 1]) > 1)
-        return gaps.tolist() == [row - 1] and self.kinds[row] != Label.CONTINUES
-
-    def is_no_subject(self, row: int, finding: Finding) -> bool:
-        """Whether a row in a summary block shows by itself that it belongs there."""
-        if self.kinds[row] == Label.CONTINUES:
-            return finding.is_exact and finding.n_unlike > 0
-        return (
-            self.kinds[row] >= Label.BLANK
-            or finding.n_unlike > 0
-            or (finding.surprise >= RARE and finding.statistic not in RANKED)
-            or self.follows_only_blank_row(row)
-        )
-
-    def preview(self, row: int) -> str:
-        return preview(cells[row] for cells in self.table.columns)
-
-
-def _closing_numbers(cells: Cells) -> int:
-    closing = cells[-LONGEST_BLOCK:]
-    if closing.dtype != object:
-        return int(np.count_nonzero(~pd.isna(closing)))
-    return sum(bool(readings(cell)) for cell in closing)
+    def _parts(self, row: int, body: Booleans) -> list[Booleans]:
+        """The rows that share one of this row's labels, and those that share all that recur."""
+        named = [body & (cells == cells[row]) for cells in self.groups if spell(cells[row])]
+        if len(parts := [part for part in named if part.sum() >= FEWEST_SUBJECTS]) > 1:
+            parts.append(np.logical_and.reduce(parts))
+        return [part for part in parts if part.any()]
