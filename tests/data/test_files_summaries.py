@@ -393,3 +393,15 @@ def test_last_subject_of_a_long_sheet_is_judged_by_all_its_rows(read):
     rows = [[row[0], rater, row[1 + at]] for row in subjects() for at, rater in enumerate("AB")]
     rows += [["extra", "A", 47.3], ["extra", "B", SCORES[:, 1].max()]]
     assert len(read(rows, header=["id", "rater", "score"], labels=["id", "rater"])) == 42
+
+
+def test_dates_among_words_are_no_counts(read):
+    dates = ["unknown"] * 4 + [f"2024-01-{day}" for day in range(10, 26)]
+    rows = [[LABELS["names"](row), date, "yes"] for row, date in enumerate(dates)]
+    assert len(read(rows)) == 20
+
+
+@pytest.mark.filterwarnings("error")
+def test_data_frame_in_single_precision():
+    frame = pd.DataFrame(SCORES.astype(np.float32))
+    assert without_summary_rows(frame, []) is frame

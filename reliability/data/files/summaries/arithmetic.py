@@ -86,7 +86,8 @@ class Comparison:
         self.numbers = numbers = self.readings[0]
         # Under a column of words, a number can only be a count or a proportion.
         self.word_counts = scores.word_counts
-        self.under_words = (self.count < 2) & list(map(bool, scores.word_counts))
+        n_read = (~np.isnan(scores.readings[0, body])).sum(axis=0)  # dates too
+        self.under_words = (n_read < 2) & list(map(bool, scores.word_counts))
         self.has_number = (numbers == numbers) & ((self.count > 1) | self.under_words)
 
         margin = np.maximum(high - low, 2 * self.step)

@@ -41,7 +41,7 @@ class Scores:
 
 def last_digits(values: Floats) -> Floats:
     """The value of each number's last digit: 0.01 for 2.25, and 1 for a whole number or a gap."""
-    values = values.clip(-_LARGEST, _LARGEST)[..., None]
+    values = values.astype(float).clip(-_LARGEST, _LARGEST)[..., None]
     has_more = np.abs(np.rint(values * _SCALES) / _SCALES - values) > 0
     has_more[..., -1] = False
     return 1 / _SCALES[has_more.argmin(axis=-1)]
