@@ -28,7 +28,6 @@ from reliability.intervals.sources import ROUNDING, ForSome, McGrawWong, Mls, So
 from reliability.intervals.strata import Strata
 from reliability.reml.arrow import diagonal
 from reliability.reml.design import RESIDUAL
-from reliability.reml.fit import Fit
 from reliability.reml.surface import Surface
 
 MLS, F, ROBUST = METHODS = ("mls", "f", "robust")
@@ -50,7 +49,8 @@ class Evidence(Protocol):
     """What a REML fit knows beyond its strata."""
 
     @property
-    def fit(self) -> Fit: ...
+    def covariance(self) -> Floats | None:
+        """Of the sampled variances, if it is known better than from the strata."""
 
     @property
     def unsampled(self) -> Sequence[str]:
@@ -100,8 +100,8 @@ class Components:
         strata = self.strata
         spread = 2 * strata.observed**2 / strata.effective_df
         errors = np.sqrt(np.einsum("bts,bs->bt", strata.loadings**2, spread))
-        if self.evidence is not None:
-            errors[:, strata.sampled] = np.sqrt(np.abs(diagonal(self.evidence.fit.covariance)))
+        if self.evidence and (covariance := self.evidence.covariance) is not None:
+            errors[:, strata.sampled] = np.sqrt(np.abs(diagonal(covariance)))
             errors[self.variances == 0] = np.nan
         return errors
 

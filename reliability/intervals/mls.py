@@ -14,6 +14,7 @@ from reliability.arrays import Booleans, Floats
 from reliability.intervals.strata import Strata
 
 _SIDES = np.array([1.0, -1.0])[:, None, None]  # the lower bound, and the upper
+_MANY = 50
 
 
 def unit_of(parts: Floats) -> Floats:
@@ -32,9 +33,9 @@ class Bounds:
         self._df = df = np.ascontiguousarray(df.T)
         self._tail = tail
         self._sampled = sampled = np.ones(len(df), dtype=bool) if fixed is None else fixed.sampled
-        self._down = 1 - df / chdtri(df, tail)
+        self._down = 1 - df / _quantiles(chdtri, [df], tail)
         self._up = np.empty_like(self._down)
-        self._up[sampled] = df[sampled] / chdtri(df[sampled], 1 - tail) - 1
+        self._up[sampled] = df[sampled] / _quantiles(chdtri, [df[sampled]], 1 - tail) - 1
         if fixed is not None and not sampled.all():
             self._bound_fixed(fixed, -stdtrit(df[-1], tail))
 
@@ -56,7 +57,7 @@ class Bounds:
         """Makes the bound on a difference of two strata vanish exactly at their F limit."""
         ordered = [*permutations(self._sampled.nonzero()[0].tolist(), 2)]
         above, below = np.array(ordered, dtype=np.intp).reshape(-1, 2).T
-        f = fdtri(self._df[above], self._df[below], 1 - self._tail)
+        f = _quantiles(fdtri, [self._df[above], self._df[below]], 1 - self._tail)
         pairs = np.zeros((len(self._df), *self._down.shape))
         apart = (self._down[above] * f) ** 2 + self._up[below] ** 2
         pairs[above, below] = (apart - (f - 1) ** 2) / f
@@ -114,3 +115,14 @@ class Bounds:
         discriminant[(discriminant < 0) & (discriminant > -1e-12 * b * b)] = 0
         larger = b + np.copysign(np.sqrt(discriminant), b)
         return np.array([larger / a, c / larger])
+
+
+def _quantiles(function: np.ufunc, dfs: list[Floats], level: float | Floats) -> Floats:
+    """On complete tables many outcomes keep their full df, and one slow call serves them all."""
+    if np.ndim(level) or dfs[0].shape[1] < _MANY:
+        return function(*dfs, level)
+    full = [df.max(axis=1, keepdims=True) for df in dfs]
+    own = np.any([df != most for df, most in zip(dfs, full, strict=True)], axis=0)
+    quantiles = np.repeat(function(*full, level), own.shape[1], axis=1)
+    quantiles[own] = function(*(df[own] for df in dfs), level)
+    return quantiles

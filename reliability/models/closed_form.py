@@ -33,6 +33,11 @@ def mean_squares(ratings: Ratings, role: str | None) -> MeanSquares:
     return two_way(as_table(ratings, role))
 
 
+def two_way_loadings(n: float, k: float) -> Floats:
+    """From the mean squares of subjects, raters and error to their variances."""
+    return np.array([[[1 / k, 0, -1 / k], [0, 1 / n, -1 / n], [0, 0, 1]]])
+
+
 def anova_components(squares: MeanSquares, role: str | None) -> Components:
     """Two-way with `role` in the rater's part; one-way without."""
     n, k = squares.n, squares.k
@@ -42,7 +47,7 @@ def anova_components(squares: MeanSquares, role: str | None) -> Components:
     else:
         names = ["subject", role, RESIDUAL]
         sources = [squares.subjects, squares.raters, squares.error]
-        loadings = np.array([[[1 / k, 0, -1 / k], [0, 1 / n, -1 / n], [0, 0, 1]]])
+        loadings = two_way_loadings(n, k)
     observed = np.array([[source.mean_square for source in sources]])
     df = np.array([[source.df for source in sources]], dtype=float)
     return Components(observed @ loadings[0].T, Strata(names, loadings, observed, df))

@@ -73,6 +73,10 @@ class Fitted:
             variances = np.hstack([fixed, variances])
         return variances, strata
 
+    @property
+    def covariance(self) -> Floats:
+        return self.fit.covariance
+
     @cached_property
     def outer(self) -> frozenset[str]:
         terms = self.fit.design.terms

@@ -6,7 +6,6 @@ Only the fit is replaced. Intervals and tests take the route that they take for 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NoReturn
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from reliability.arrays import Floats
 from reliability.intervals.components import Components, Refit
 from reliability.intervals.robust import Influence, shares_of, skewness_of
 from reliability.intervals.strata import Strata
+from reliability.models.closed_form import two_way_loadings
 from reliability.models.gaps import alike
 from reliability.reml.design import RESIDUAL
 
@@ -30,10 +30,7 @@ class CompleteTables:
     unsampled: Sequence[str] = ()
     outer = frozenset(["rater"])
     surface = None  # a complete table is never irregular
-
-    @property
-    def fit(self) -> NoReturn:
-        raise NotImplementedError("Only standard errors need it, and no simulation takes those.")
+    covariance = None
 
     @property
     def components(self) -> Components:
@@ -95,7 +92,7 @@ class CompleteTables:
     @cached_property
     def _strata(self) -> Strata:
         count, k, n = self.scores.shape
-        loadings = np.array([[[1 / k, 0, -1 / k], [0, 1 / n, -1 / n], [0, 0, 1]]])
+        loadings = two_way_loadings(n, k)
         strata = Strata(_NAMES, loadings, self._mean_squares, np.tile(self._df, (count, 1)))
         fixed = self.fixed_raters
         return strata.with_fixed("rater", self._residual_variance) if fixed else strata

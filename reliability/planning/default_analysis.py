@@ -20,7 +20,8 @@ from reliability.reml.design import RESIDUAL
 STUDIES = 4000
 # These keep the search to a few seconds.
 MOST_RATINGS, MOST_RATERS = 2000, 30
-_STEP = 0.02  # of the size: finer steps would be lost in the Monte Carlo error
+# Within this share of a trial's size, what it predicts errs less than a further trial would.
+_NEAR = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,18 @@ def default_analysis(goal: Goal) -> DefaultAnalysis | None:
     """The goal checked by simulating the default analysis, or None if the study is too large."""
     if goal.k > MOST_RATERS or goal.size * goal.k > MOST_RATINGS:
         return None
-    sizes = range(goal.size, MOST_RATINGS // goal.k + 1, math.ceil(_STEP * goal.size))
-    first = trial = _trial(goal, goal.size)
-    # Places among the sizes. Each trial says where to look next, until these two are neighbours.
-    short, enough = (-1, 0) if first.enough else (0, len(sizes))
+    most = MOST_RATINGS // goal.k
+    first = trial = _trial(goal, size := goal.size)
+    # Each trial says where to look next, between a size that is short and one that is enough.
+    short, enough = (size - 1, size) if first.enough else (size, most + 1)
     while enough - short > 1:
-        place = min(max(round((trial.likeliest - goal.size) / sizes.step), short + 1), enough - 1)
-        trial = _trial(goal, sizes[place])
-        short, enough = (short, place) if trial.enough else (place, enough)
-    return DefaultAnalysis(first.form, first.achieved, next(iter(sizes[enough:]), None))
+        likeliest = min(max(math.ceil(trial.likeliest), short + 1), enough)
+        if abs(likeliest - size) <= _NEAR * size:
+            enough = likeliest
+            break
+        trial = _trial(goal, size := min(likeliest, enough - 1))
+        short, enough = (short, size) if trial.enough else (size, enough)
+    return DefaultAnalysis(first.form, first.achieved, enough if enough <= most else None)
 
 
 def _trial(goal: Goal, subjects: int) -> _Trial:
