@@ -177,3 +177,9 @@ def test_subjects_nested_in_raters():
     assert (result.headline.name, result.headline.value) == ("ICC(A,1)", printed(".0135"))
     assert result["ICC(1,1)"].value == printed(".96")
     assert "share raters" in result["ICC(1,1)"].note
+
+
+@pytest.mark.parametrize("role", ["rater", "occasion", "centre", "score"])
+def test_a_list_where_one_column_is_wanted(role):
+    with pytest.raises(rel.RatingsError, match=f"{role}= takes the name of one column"):
+        rel.icc(long(table(1)), **LONG | {role: ["rater"]})

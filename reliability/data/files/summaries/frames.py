@@ -1,6 +1,6 @@
 """The same check on a DataFrame, which may have been read from such a sheet with pandas."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,8 @@ def without_summary_rows(frame: pd.DataFrame, labels: Sequence[object]) -> pd.Da
 
 def _has_integer_labels(frame: pd.DataFrame, labels: Sequence[object]) -> bool:
     """Identifiers stored as integers hold no word, blank or mean, so every row is a subject's."""
-    kinds = [frame[name].values.dtype for name in labels if name in frame]
+    names = {name for name in labels if isinstance(name, Hashable) and name in frame}
+    kinds = [frame[name].values.dtype for name in names]
     whole = all(isinstance(kind, np.dtype) and kind.kind in "iu" for kind in kinds)
     return bool(kinds) and whole and frame.index.dtype.kind in "iu"
 
