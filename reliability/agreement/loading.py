@@ -53,7 +53,7 @@ def categorised(
         )
     else:
         # Most coefficients do not ask who rated, and the others are usually pooled over centres.
-        table = Table.load(data, {**arguments, "may_recur": ["rater"]}, likeness=likeness)
+        table = Table.load(data, arguments, likeness=likeness, central_raters=True)
         codes, scale = code_categories(table, categories)
     return coded_ratings(call, table, codes), scale
 

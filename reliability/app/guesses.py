@@ -172,7 +172,7 @@ def _alike(columns: Sequence[Column]) -> list[Column]:
     alike = [column for column in columns if not _counts_rows(column)]
     try:
         if alike[1:]:
-            require_raters(_table(alike), alike[0].decimal, "scores", has_subject=True)
+            require_raters([c.values for c in alike], alike[0].decimal, "scores", has_subject=True)
     except RatingsError as error:
         offers = [a.value for a in as_message(error).arguments if a.name == "ratings"]
         names = next((offer for offer in offers if isinstance(offer, list)), [])

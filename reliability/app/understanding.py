@@ -116,7 +116,7 @@ def _doubt(table: Table, arguments: dict[str, Any], load: Callable[..., Table]) 
         if arguments["ratings"] and len(patterns.fields(as_list(arguments["columns"]))) > 1:
             load(arguments | {"ratings": None})  # which looks for slips in the names
         elif table.score_columns[1:]:
-            require_raters(table.frame[table.score_columns], table.decimal, "scores", True, lead)
+            require_raters(table.score_cells, table.decimal, "scores", True, lead)
     except RatingsError as error:
         return as_message(error)
     return None

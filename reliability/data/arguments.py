@@ -52,6 +52,11 @@ def reading_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
+def reserved_by(arguments: Mapping[str, Any]) -> str:
+    """The argument that names a call's reserved column, for messages."""
+    return "by" if arguments.get("time") is None else "time"
+
+
 def list_argument(argument: str, names: Iterable[Any]) -> Argument:
     """An argument to paste, with each of `names` once, unless they are too many to print."""
     distinct = list(dict.fromkeys(names))

@@ -34,8 +34,7 @@ def summaries(columns: Sequence[Profile]) -> dict[Profile, tuple[str, Sequence[P
     if len(columns) < 3:
         return calculated
     values = np.column_stack([column.numbers[:_ROWS_CHECKED] for column in columns])
-    steps, blank = np.array([column.step for column in columns]), np.isnan(values)
-    tolerance = 0.51 * steps + 1e-9 * np.abs(values)
+    blank = np.isnan(values)
     for start, stop in _runs(len(columns)):
         rows = np.flatnonzero(~blank[:, start:stop].any(axis=1))
         if len(rows) < 4:
@@ -44,11 +43,13 @@ def summaries(columns: Sequence[Profile]) -> dict[Profile, tuple[str, Sequence[P
         cells, sources = (rows, others[:, None]), values[rows, start:stop]
         names, figures = zip(*_figures(sources), strict=True)
         targets = values[cells]
-        equal = np.abs(targets - np.array(figures)[:, None]) <= tolerance[cells]
+        steps = np.array([[columns[other].step] for other in others])
+        tolerance = 0.51 * steps + 1e-9 * np.abs(targets)
+        equal = np.abs(targets - np.array(figures)[:, None]) <= tolerance
         enough = np.maximum(0.95 * (len(rows) - blank[cells].sum(axis=1)), 4)
         for figure, other in zip(*np.nonzero(equal.sum(axis=2) >= enough), strict=True):
             name, chosen, column = names[figure], equal[figure, other], columns[others[other]]
-            finer = column.step < steps[start:stop].min()
+            finer = column.step < min(source.step for source in columns[start:stop])
             if _beyond_chance(name, targets[other, chosen], sources[chosen], column.step, finer):
                 calculated.setdefault(column, (name, columns[start:stop]))
     return calculated

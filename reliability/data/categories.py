@@ -89,7 +89,7 @@ class Categories:
 
 def code_categories(table: Table, given: Iterable[Any] | None) -> tuple[Floats, Categories]:
     """Each score's category as a code, with NaN for gaps, as `Table.ratings` takes them."""
-    columns = [table.frame[name] for name in table.score_columns]
+    columns = table.score_cells
     declared = _declared_order(columns) if given is None else given
     wanted = None if declared is None else _listed_keys(declared, table.decimal)
     if not _are_numbers(columns) or not WORDLIKE_MARKERS.isdisjoint(wanted or ()):
@@ -97,7 +97,7 @@ def code_categories(table: Table, given: Iterable[Any] | None) -> tuple[Floats, 
     if _are_numbers(columns):
         codes, keys = pd.factorize(np.concatenate([as_numbers(c) for c in columns]), sort=True)
     else:
-        gaps = Missing.of(table.arguments.get("missing"))
+        gaps = table.missing
         codes, keys = _cell_codes(columns, table.decimal, wanted or [], gaps)
         if given is None and (keys.dtype == object or not len(keys)) and not _share_a_unit(keys):
             _refuse_wordlike_markers(columns, gaps)
@@ -265,7 +265,7 @@ def _may_be_a_gap(key: Key, categories: list[Key]) -> bool:
 
 def _value_labels(table: Table) -> dict[Any, str]:
     """Those on which every column agrees."""
-    if all(table.frame[name].dtype.kind == "b" for name in table.score_columns):
+    if all(column.dtype.kind == "b" for column in table.score_cells):
         return {0: "False", 1: "True"}
     by_column = table.frame.attrs.get("value_labels", {})
     pairs = {pair for name in table.score_columns for pair in by_column.get(name, {}).items()}

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Booleans, Floats, Integers
-from reliability.data.missing import Missing
 from reliability.data.numbers import (
     distinct_cells,
     first_cells,
@@ -44,17 +43,16 @@ class Censored:
     @classmethod
     def read(cls, table: Table) -> "Censored":
         limits = _limits(table)
-        split = {n: _split(table.frame[n], table.decimal, limits) for n in table.score_columns}
-        sides = np.concatenate([of_column for _, of_column in split.values()])
+        split = [_split(column, table.decimal, limits) for column in table.score_cells]
+        sides = np.concatenate([of_column for _, of_column in split])
         if sides.any():
             frame = table.frame.copy(deep=False)
-            for name, (cells, _) in split.items():
+            for name, (cells, _) in zip(table.score_columns, split, strict=True):
                 frame[name] = cells
             table = replace(table, frame=frame)
         written = table.typed_numbers()
         if sides.any():  # among text, a code such as -99.0 was not yet a number
-            is_code = Missing.of(table.arguments.get("missing")).among(written)
-            written[is_code & (sides == 0)] = np.nan
+            written[table.missing.among(written) & (sides == 0)] = np.nan
         scores = written
         for side, limit in limits.items():
             beyond = (side * (scores - limit) >= 0) & (sides != -side)

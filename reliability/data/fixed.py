@@ -41,6 +41,15 @@ class FixedEffects:
         """'sex (m vs f)' for sex[T.m]."""
         return self.labels.get(name, name)
 
+    @property
+    def notes(self) -> list[str]:
+        if not self.aliased:
+            return []
+        return [
+            "These fixed effects were dropped because they are constant or the others determine "
+            f"them: {listed(self.aliased, most=10)}."
+        ]
+
     def term_columns(self) -> dict[str, Integers]:
         terms = np.array(self.terms, dtype=object)
         return {term: np.flatnonzero(terms == term) for term in self.terms}
@@ -112,9 +121,11 @@ class Predictors:
                 )
             columns[column] = _categories(frame, column)
         direct, text = list(columns), arguments.get("formula")
-        formula = Formula.parse(text, frame) if text else None
-        for variable, column in formula.columns.items() if formula else ():
-            if formula and column not in columns:
+        if not text:
+            return cls(columns, direct, None)
+        formula = Formula.parse(text, frame)
+        for variable, column in formula.columns.items():
+            if column not in columns:
                 wrapped = variable in formula.categorical
                 columns[column] = _formula_variable(frame, column, decimal, wrapped)
         return cls(columns, direct, formula)

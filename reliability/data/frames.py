@@ -1,4 +1,4 @@
-"""Other libraries' tables, such as Polars's and Arrow's, to a pandas DataFrame."""
+"""Arrays and other libraries' tables, such as Polars's and Arrow's, to a pandas DataFrame."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,12 +6,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reliability.data.arguments import is_path
 from reliability.errors import RatingsError
 
 _CONVERTERS = ("collect_schema", "to_pandas", "toPandas", "__arrow_c_stream__")
 
 
-def has_named_columns(data: Any) -> bool:
+def is_array(data: Any) -> bool:
+    return not (isinstance(data, pd.DataFrame) or is_path(data) or _has_named_columns(data))
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if _has_named_columns(data) and not isinstance(data, Mapping):
+        return _from_table(data)
+    try:
+        if isinstance(data, Mapping):
+            return pd.DataFrame(data)
+        values = np.ma.filled(data.astype(float), np.nan) if np.ma.isMA(data) else np.asarray(data)
+    except ValueError as error:
+        raise RatingsError(
+            "The rows or columns of the data differ in length. Mark each gap with NaN."
+        ) from error
+    if values.ndim != 2:
+        raise RatingsError(
+            "The data must be a DataFrame, a file's path, or a 2-D array of subjects by raters; "
+            f"this {type(data).__name__} has {values.ndim} dimensions."
+        )
+    rows, columns = values.shape
+    # A list that mixes text with NaN or None must not be turned into strings.
+    cells = data if values.dtype.kind == "U" else values
+    return pd.DataFrame(cells, index=range(1, rows + 1), columns=range(1, columns + 1))
+
+
+def _has_named_columns(data: Any) -> bool:
     """Whether `data` is a table whose columns have names, and not a bare array."""
     if hasattr(data, "dims") and hasattr(data, "shape"):  # xarray's labelled arrays
         return False
@@ -22,7 +51,7 @@ def has_named_columns(data: Any) -> bool:
     return isinstance(data, Mapping) or any(hasattr(type(data), name) for name in _CONVERTERS)
 
 
-def as_frame(data: Any) -> pd.DataFrame:
+def _from_table(data: Any) -> pd.DataFrame:
     """For a table with named columns, other than a mapping."""
     if hasattr(data, "collect_schema") and hasattr(data, "lazy"):
         table = data.lazy().collect()

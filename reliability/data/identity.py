@@ -20,10 +20,10 @@ REPEATS = "repeated ratings"
 
 
 def resolve_nesting(
-    factors: Mapping[str, Factor], arguments: Mapping[str, Any]
+    factors: Mapping[str, Factor], given: Any, central_raters: bool
 ) -> dict[str, Factor]:
-    """Apply `nested`, or refuse labels that recur across centres or clusters without it."""
-    resolved, given = dict(factors), arguments.get("nested")
+    """Apply what was `given` as `nested`, or refuse labels that recur across centres without it."""
+    resolved = dict(factors)
     role_of = {factor.column: role for role, factor in factors.items()}
     nested = [name if name in ROLES else role_of.get(name, name) for name in as_list(given)]
     for role in nested:
@@ -42,7 +42,7 @@ def resolve_nesting(
         if role in nested:
             resolved[role] = factors[role].restarted_in(resolved[container])
             continue
-        may_recur = role == "occasion" or role in arguments.get("may_recur", ())
+        may_recur = role == "occasion" or (role == "rater" and central_raters)
         undeclared = given is None and container == "centre" and not may_recur
         must_nest = undeclared or (role, container) == ("subject", "cluster")
         if must_nest and not factors[role].within(resolved[container]):

@@ -94,6 +94,14 @@ def code_column(frame: pd.DataFrame, name: Any, *, sort: bool) -> Factor:
     return code_labels(frame[name], frame.attrs.get("value_labels", {}).get(name, {}), sort=sort)
 
 
+def na_notes(factors: Iterable[Factor]) -> list[str]:
+    return [
+        f"'NA' in {factor.column!r} was taken as a label. If it marks a gap, clear those cells."
+        for factor in factors
+        if factor.values.dtype == object and "NA" in factor.values
+    ]
+
+
 def follows(order: Iterable[Any], fullest: Iterable[Any]) -> bool:
     """Whether these categories are among the `fullest`, and in their order."""
     remaining = iter(fullest)

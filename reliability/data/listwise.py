@@ -1,13 +1,35 @@
-"""Listwise deletion, counted."""
+"""Ratings that are left out, and counted: for a gap, or by listwise deletion."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from reliability.arrays import Booleans, Integers
 from reliability.data.ratings import Ratings
 from reliability.errors import RatingsError
 from reliability.messages import Call, Message, joined
 from reliability.words import counted
+
+
+def without_gaps(
+    usable: Booleans, gaps: Iterable[tuple[str, str, Booleans]]
+) -> tuple[Integers, dict[str, Integers], list[str]]:
+    """The positions that stay `usable`, the others by reason, and a note on each reason.
+
+    Each of the `gaps` has the word for an entry, what it lacks, and where.
+    """
+    excluded: dict[str, Integers] = {}
+    notes = []
+    for entry, lacking, gap in gaps:
+        if gap.any() and len(lost := np.flatnonzero(gap & usable)):
+            usable[lost] = False
+            reason = f"no {lacking}"  # shared by two gaps if a covariate is called "score"
+            excluded[reason] = np.append(excluded.get(reason, lost[:0]), lost)
+            notes.append(f"Left out: {counted(len(lost), entry)} with {reason}.")
+    if not usable.any():
+        raise RatingsError(" ".join(["No rating can be used.", *notes]))
+    return np.flatnonzero(usable), excluded, notes
 
 
 def complete_subjects(ratings: Ratings, role: str, alternative: str = "") -> Ratings:

@@ -1,14 +1,13 @@
 """The data and their arguments to one frame: long, wide, or rearranged from another layout."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from functools import partial
-from os import PathLike
 from typing import Any
 
 import pandas as pd
 
-from reliability.data.arguments import ROLES, Data, as_list
+from reliability.data.arguments import ROLES, Data, as_list, column_list, is_header, is_path
+from reliability.data.frames import is_array
 from reliability.data.layouts.pattern import is_laid_out
 from reliability.data.layouts.unstated import (
     lists_sessions,
@@ -17,25 +16,16 @@ from reliability.data.layouts.unstated import (
     with_names_checked,
 )
 from reliability.data.likeness import Likeness
-from reliability.data.origin import Layout
-from reliability.data.source import is_array, no_roles_error, open_frame
+from reliability.data.source import Opened, open_frame
 from reliability.errors import RatingsError
 from reliability.messages import Message
 
 _OTHER_ROLES = (*ROLES, "covariates", "factors")
-
-
-@dataclass(frozen=True, eq=False)
-class Opened:
-    """`arguments` name columns of `frame`. `wide` is what `ratings` says, or an array implies."""
-
-    frame: pd.DataFrame
-    arguments: Mapping[str, Any]
-    reserved: Sequence[Any]
-    reread: Callable[[], pd.DataFrame] | None
-    wide: Any = None
-    layout: Layout | None = None
-    measures: list[Any] = field(default_factory=list)
+_NO_ROLES = (
+    "Say which column is which. The columns are {columns}.\n"
+    "With a row a rating, pass {subject=}, {rater=} and {score=}. With a row a subject and a "
+    "column a rater, pass {ratings=[...]} or {ratings='all'}."
+)
 
 
 def open_table(
@@ -45,34 +35,28 @@ def open_table(
     needs_score: bool,
     scores: Any,
     likeness: Likeness,
-) -> Opened:
+) -> tuple[Opened, Any]:
+    """With it comes what `ratings` says of wide data, or an array implies; None for long data."""
     taken = [*reserved, *(name for role in _OTHER_ROLES for name in as_list(arguments.get(role)))]
-    is_file = isinstance(data, str | PathLike)
     notes = []
     if likeness != "items" and lists_sessions(data, arguments):
         arguments = {**arguments, "columns": "{occasion}"}
         notes = [sessions_note(as_list(arguments["ratings"]))]
-    if is_laid_out(data, arguments):
-        from reliability.data.layouts.long import lay_out
-
-        options: dict[str, Any] = {"groups": reserved, "scores": scores, "many": not needs_score}
-        rearrange = partial(lay_out, data, arguments, **options, likeness=likeness)
-        with offering_a_pattern(data, arguments, taken):
-            long = rearrange()
-        long.frame.attrs["notes"] += tuple(notes)
-        reread = partial(_verbatim, rearrange) if is_file else None
-        return Opened(long.frame, long.arguments, reserved, reread, None, long.layout, long.scores)
     with offering_a_pattern(data, arguments, taken):
+        if is_laid_out(data, arguments):
+            from reliability.data.layouts.long import lay_out
+
+            long = lay_out(
+                data, arguments, reserved, scores, many=not needs_score, likeness=likeness
+            )
+            long.frame.attrs["notes"] += tuple(notes)
+            return long, None
         frame, restated, parts = open_plain(data, arguments, reserved)
     if not is_array(data) and likeness != "items":
         frame = with_names_checked(data, frame, restated, taken)
-    wide = _wide_columns(data, frame, restated, needs_score)
-    written = partial(open_frame, data, arguments, frame.columns) if is_file else None
-    return Opened(frame, restated, [*reserved, *parts], written, wide)
-
-
-def _verbatim(rearrange: Callable[..., Any]) -> pd.DataFrame:
-    return rearrange(verbatim=True).frame
+    written = partial(open_frame, data, arguments, frame.columns) if is_path(data) else None
+    opened = Opened(frame, restated, [*reserved, *parts], reread=written)
+    return opened, _wide_columns(data, frame, restated, needs_score)
 
 
 def open_plain(
@@ -81,8 +65,7 @@ def open_plain(
     """The frame, the arguments with one column of subjects, and the columns that it was made of."""
     subject = arguments.get("subject")
     labels = [arguments[role] for role in ROLES[1:] if arguments.get(role) is not None]
-    is_header = isinstance(subject, tuple) and subject in list(getattr(data, "columns", ()))
-    if is_header or not isinstance(subject, list | tuple):
+    if is_header(data, subject) or not isinstance(subject, list | tuple):
         labels += [] if subject is None else [subject]
         return open_frame(data, arguments, [*labels, *reserved]), arguments, []
     from reliability.data.layouts.subjects import one_name, with_joint_subject
@@ -105,7 +88,7 @@ def _wide_columns(
         wide = pair if pair and all(name in list(frame.columns) for name in pair) else None
     if wide is None:
         if "subject" not in named or (needs_score and arguments.get("score") is None):
-            raise no_roles_error(frame)
+            raise RatingsError(Message(_NO_ROLES, columns=column_list(frame)))
         return None
     if "rater" in named or arguments.get("score") is not None:
         raise RatingsError(

@@ -29,22 +29,25 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """Positions count the user's rows, once for each column of scores."""
+    """Positions count the table's rows, once for each column of scores."""
 
     row_labels: pd.Index
     score_columns: tuple[str, ...]
     path: Paths
-
-    @property
-    def layout(self) -> Layout | None:
-        return None
+    layout: Layout | None = None
+    places: Places | None = None  # with a layout: the user's cells behind the long table's `column`
+    column: str = ""
 
     def table(self, positions: Integers) -> pd.DataFrame:
+        if self.places:
+            return self.places.table(self.column, self._rows(positions))
         columns = np.array(self.score_columns, dtype=object)[positions // len(self.row_labels)]
         return pd.DataFrame({"row": self._rows(positions), "column": columns})
 
     def described(self, positions: Integers) -> str:
         """Such as "rows 3 and 7"."""
+        if self.places:
+            return listed(self.places.described(self.column, self._rows(positions)), most=4)
         return f"row{'s' * (len(positions) > 1)} {listed(self._rows(positions), most=4)}"
 
     def pointer(self, positions: Integers) -> str:
@@ -53,22 +56,3 @@ class Origin:
 
     def _rows(self, positions: Integers) -> list[Any]:
         return list(self.row_labels[positions % len(self.row_labels)])
-
-
-@dataclass(frozen=True, eq=False)
-class Rearranged(Origin):
-    """Positions count the rows of a long table, whose `column` was made of the user's."""
-
-    column: str
-    places: Places
-    understood: Layout
-
-    @property
-    def layout(self) -> Layout:
-        return self.understood
-
-    def table(self, positions: Integers) -> pd.DataFrame:
-        return self.places.table(self.column, self._rows(positions))
-
-    def described(self, positions: Integers) -> str:
-        return listed(self.places.described(self.column, self._rows(positions)), most=4)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from reliability.arrays import Floats, Integers
 from reliability.data.arguments import Data, Names, as_list, find_column
+from reliability.data.frames import is_array
 from reliability.data.labels import Factor, code_column
 from reliability.data.layouts.pattern import is_laid_out
 from reliability.data.missing import Missing
-from reliability.data.source import is_array
 from reliability.data.table import Table
 from reliability.data.units import UnitsError
 from reliability.errors import RatingsError

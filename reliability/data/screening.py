@@ -23,14 +23,14 @@ _MOST_COMPARED = 120
 
 
 def require_raters(
-    frame: pd.DataFrame,
+    columns: Sequence[pd.Series],
     decimal: str,
     likeness: Likeness,
     has_subject: bool,
     lead: Message = NOT_ALL,
 ) -> None:
-    """`frame` holds the columns that have no other role. `lead` opens the refusal."""
-    profiles = [Profile.of(column, decimal) for _, column in frame.items()]
+    """The `columns` are those that have no other role. `lead` opens the refusal."""
+    profiles = [Profile.of(column, decimal) for column in columns]
     filled = [profile for profile in profiles if profile.kind != "empty"]
     faults: Faults = {p: "holds dates or times" for p in filled if p.kind == "dates"}
     if len(faults) == len(filled):
@@ -88,7 +88,7 @@ def _summaries(columns: Sequence[Profile]) -> Faults:
 
 
 def _refuse_counts(columns: Sequence[Profile]) -> None:
-    if len(columns) < 2:
+    if len(columns) < 2 or any(column.step != 1 for column in columns):
         return
     totals = row_totals_of_counts(np.column_stack([column.numbers for column in columns]))
     if totals is None:

@@ -1,29 +1,41 @@
 """A path, DataFrame or array to a DataFrame, and the choice of its rating columns."""
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from reliability.data.arguments import (
     Data,
     as_list,
-    column_list,
     find_column,
     is_all,
     is_path,
     reading_options,
 )
-from reliability.data.frames import as_frame, has_named_columns
+from reliability.data.frames import as_frame, is_array
 from reliability.data.missing import Missing, missing_note
+from reliability.data.origin import Layout
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, Text
 
 
-def is_array(data: Data) -> bool:
-    return not isinstance(data, pd.DataFrame | str | PathLike) and not has_named_columns(data)
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """The user's data as one frame, whose columns the `arguments` name."""
+
+    frame: pd.DataFrame
+    arguments: Mapping[str, Any]
+    reserved: Sequence[Any] = ()  # the columns that have a role elsewhere
+    layout: Layout | None = None  # if the frame was rearranged from the user's
+    measures: Sequence[Any] = ()  # the columns of scores that a layout gave
+    reread: Callable[[], pd.DataFrame] | None = None  # a file's cells as they are spelt
+
+
+def decimal_mark(arguments: Mapping[str, Any], attrs: Mapping[Any, Any]) -> str:
+    """The user's, or else the one that the file was read with."""
+    return arguments.get("decimal") or attrs.get("decimal") or "."
 
 
 def open_frame(data: Data, arguments: Mapping[str, Any], labels: Iterable[Any]) -> pd.DataFrame:
@@ -41,7 +53,7 @@ def open_frame(data: Data, arguments: Mapping[str, Any], labels: Iterable[Any]) 
                 argument=Argument(min(unusable)),
             )
         )
-    frame = data if isinstance(data, pd.DataFrame) else _frame_of(data)
+    frame = as_frame(data)
     if frame.empty:
         raise RatingsError("The data have no rows or no columns.")
     if "missing" in options:
@@ -77,41 +89,8 @@ def _blanked(frame: pd.DataFrame, missing: Missing, labels: list[Any]) -> pd.Dat
     return with_notes(frame.mask(gaps), missing_note(f"{count:,}")) if count else frame
 
 
-def _frame_of(data: Any) -> pd.DataFrame:
-    if has_named_columns(data) and not isinstance(data, Mapping):
-        return as_frame(data)
-    try:
-        if isinstance(data, Mapping):
-            return pd.DataFrame(data)
-        values = np.ma.filled(data.astype(float), np.nan) if np.ma.isMA(data) else np.asarray(data)
-    except ValueError as error:
-        raise RatingsError(
-            "The rows or columns of the data differ in length. Mark each gap with NaN."
-        ) from error
-    if values.ndim != 2:
-        raise RatingsError(
-            "The data must be a DataFrame, a file's path, or a 2-D array of subjects by raters; "
-            f"this {type(data).__name__} has {values.ndim} dimensions."
-        )
-    rows, columns = values.shape
-    # A list that mixes text with NaN or None must not be turned into strings.
-    cells = data if values.dtype.kind == "U" else values
-    return pd.DataFrame(cells, index=range(1, rows + 1), columns=range(1, columns + 1))
-
-
 def rating_columns(frame: pd.DataFrame, ratings: Any, taken: Iterable[Any]) -> list[Any]:
     """The columns of wide data. "all" is every column that has no other role."""
     others = set(taken)
     names = [name for name in frame if name not in others] if is_all(ratings) else as_list(ratings)
     return [find_column(frame, name, "ratings") for name in names]
-
-
-def no_roles_error(frame: pd.DataFrame) -> RatingsError:
-    return RatingsError(
-        Message(
-            "Say which column is which. The columns are {columns}.\n"
-            "With a row a rating, pass {subject=}, {rater=} and {score=}. With a row a subject and "
-            "a column a rater, pass {ratings=[...]} or {ratings='all'}.",
-            columns=column_list(frame),
-        )
-    )

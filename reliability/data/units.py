@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -96,6 +97,13 @@ def split_label(label: str) -> tuple[str, str | None]:
     """("Lesion diameter", "mm") from a variable's label, "Lesion diameter (mm)"."""
     match = _LABEL_WITH_UNIT.fullmatch(label)
     return (match[1], match[2]) if match else (label, None)
+
+
+def variable_label(frame: pd.DataFrame, names: Sequence[Any]) -> tuple[str | None, str | None]:
+    """These columns' label and its unit. Labels that differ between them describe the raters."""
+    by_column = frame.attrs.get("variable_labels", {})
+    label, *others = {by_column.get(name) for name in names}
+    return split_label(label) if label and not others else (None, None)
 
 
 def unit_key(unit: str) -> str:

@@ -138,7 +138,7 @@ STRANGERS: dict[str, Maker] = {
 
 def refusal(frame: pd.DataFrame) -> str:
     try:
-        require_raters(frame, ".", "scores", has_subject=False)
+        require_raters([frame[name] for name in frame], ".", "scores", has_subject=False)
     except RatingsError as error:
         return str(error)
     return ""

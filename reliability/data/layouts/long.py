@@ -1,7 +1,8 @@
 """The one step from any layout to a long table, which remembers the cell behind each score."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,7 @@ from reliability.data.arguments import (
     is_header,
     is_path,
     name_key,
+    reserved_by,
 )
 from reliability.data.layouts.account import column_notes, sheet_notes, understood
 from reliability.data.layouts.assembly import long_table, with_roles
@@ -44,58 +46,56 @@ from reliability.data.layouts.sheets import (
 from reliability.data.layouts.slips import refuse_slips
 from reliability.data.layouts.unstated import refuse_unstated
 from reliability.data.likeness import Likeness
-from reliability.data.origin import Layout
+from reliability.data.source import Opened
 from reliability.errors import RatingsError
 from reliability.messages import Text
-
-
-@dataclass(frozen=True, eq=False)
-class Long:
-    """`arguments` are the user's, restated for `frame`. `scores` are its columns of scores."""
-
-    frame: pd.DataFrame
-    arguments: dict[str, Any]
-    scores: list[str]
-    layout: Layout
 
 
 def lay_out(
     data: Data,
     arguments: Mapping[str, Any],
-    *,
     groups: Sequence[Any] = (),
     scores: Any = None,
-    many: bool = False,
-    likeness: Likeness | None = "scores",
-    verbatim: bool = False,
-) -> Long:
-    """`many` allows several measures. Without `likeness` the table is read for no analysis.
+    *,
+    many: bool,
+    likeness: Likeness | None,
+) -> Opened:
+    """`many` allows several measures. Without `likeness` the table is read for no analysis."""
+    plan = Plan(arguments, groups, [], scores, many, likeness)
+    reread = partial(_as_spelt, data, plan) if is_path(data) else None
+    return replace(_rearranged(data, plan, verbatim=False), reserved=groups, reread=reread)
 
-    `verbatim` gives the same table with a file's cells as they are spelt.
-    """
-    plan, sheets, notes = _open(data, Plan(arguments, groups, [], scores, many, likeness), verbatim)
+
+def _as_spelt(data: Data, plan: Plan) -> pd.DataFrame:
+    return _rearranged(data, plan, verbatim=True).frame
+
+
+def _rearranged(data: Data, plan: Plan, *, verbatim: bool) -> Opened:
+    """`verbatim` gives the same table with a file's cells as they are spelt, and screens none."""
+    plan, sheets, notes = _open(data, plan, verbatim)
+    likeness = None if verbatim else plan.likeness
     paths = tuple(dict.fromkeys(filter(None, (sheet.attrs.get("source") for sheet in sheets))))
     sheets = _with_subjects(sheets, plan, notes)
     matches = _scores(sheets, plan)
     measures = choose_measures(matches.scores, plan)
     chosen = set(measures)
     columns = [c for c in matches.scores if not chosen or c.measure in chosen]
-    if likeness and not plan.is_listed and not verbatim:
+    if likeness and not plan.is_listed:
         require_ratings(columns, plan, likeness)
         notes += copies(columns, plan)
     frame, blocks, names = long_table(sheets, matches, columns, measures, plan)
     frame, restated = with_roles(frame, blocks, plan, names[0], notes)
     if (rated := [block for block in blocks if not block.is_side]) != blocks:
         frame, blocks = frame.iloc[: min(b.targets[0] for b in blocks if b.is_side)], rated
-    if likeness and plan.inner == ["subject"] and not (plan.is_listed or verbatim or groups):
+    if likeness and plan.inner == ["subject"] and not (plan.is_listed or plan.groups):
         require_rater_rows(frame, restated, names[0], blocks, likeness)
-    if likeness and plan.outer and not verbatim:
+    if likeness and plan.outer:
         refuse_calculated_sheets(frame, restated["subject"], names, blocks)
     frame.attrs["units"] = _units(columns, names, plan)
     frame.attrs["source"] = paths[0] if len(paths) == 1 else paths or None
     notes += [*column_notes(matches, columns, plan), *frame.attrs.get("notes", ())]
     frame.attrs["notes"] = (*sheet_notes(sheets), *notes)
-    return Long(frame, restated, names, understood(matches, columns, plan))
+    return Opened(frame, restated, layout=understood(matches, columns, plan), measures=names)
 
 
 def _scores(sheets: list[Sheet], plan: Plan) -> Matches:
@@ -159,7 +159,7 @@ def _with_subjects(sheets: list[Sheet], plan: Plan, notes: list[Text]) -> list[S
         notes.append(f"Not read, as it has none of the study's columns: {sheet.title}.")
     named = [(role, plan.arguments.get(role)) for role in ROLES[1:]]
     # A time or a group may also be one of the measures.
-    by = "by" if plan.arguments.get("time") is None else "time"
+    by = reserved_by(plan.arguments)
     named += [(by, name) for name in plan.groups if MEASURE not in plan.fields]
     for role, name in named:
         is_column = name is not None and name_key(name) not in plan.slots

@@ -18,6 +18,7 @@ from reliability.data.likeness import Likeness, numeric_measures
 from reliability.data.profiles import Profile
 from reliability.data.screening import require_raters
 from reliability.data.screening_words import names
+from reliability.data.source import decimal_mark
 from reliability.data.spelling import shape_of
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
@@ -39,11 +40,12 @@ def require_ratings(columns: Sequence[Column], plan: Plan, likeness: Likeness) -
     for of_measure in (each for alike in by_shape.values() for each in alike[:_MEASURES_CHECKED]):
         sheet = of_measure[0].sheet
         frame = sheet.frame.take([column.position for column in of_measure], axis=1)
-        decimal = plan.arguments.get("decimal") or sheet.attrs.get("decimal") or "."
+        decimal = decimal_mark(plan.arguments, sheet.attrs)
         if "subject" in facets:
             _require_subjects(of_measure, frame, columns)
         elif len(plan.inner) == 1 and facets[0] not in map(name_key, plan.groups):
-            require_raters(frame, decimal, likeness, bool(plan.subjects), _lead(plan, sheet))
+            cells = [column for _, column in frame.items()]
+            require_raters(cells, decimal, likeness, bool(plan.subjects), _lead(plan, sheet))
         else:
             numeric = {profile: of_measure[at] for profile, at in _numeric(frame, decimal).items()}
             _refuse_calculated(numeric, columns, facets)
@@ -84,7 +86,7 @@ def require_rater_rows(
     """With a column a subject, a row of ages would be one more rater."""
     of_sheet = [block for block in blocks if block.sheet is blocks[0].sheet]
     cells = frame[score].to_numpy()[np.array([block.targets[:_MOST_ROWS] for block in of_sheet])]
-    decimal = arguments.get("decimal") or frame.attrs["decimal"]
+    decimal = decimal_mark(arguments, frame.attrs)
     rows = _numeric(pd.DataFrame(cells).infer_objects(), decimal)
     sets = numeric_measures(list(rows), likeness)
     if len(sets) > 1:

@@ -19,8 +19,9 @@ from reliability.data.arguments import (
     other_columns,
     reading_options,
 )
+from reliability.data.frames import is_array
 from reliability.data.layouts.proposal import Proposal, are_sessions, for_table, propose_columns
-from reliability.data.source import is_array, rating_columns, with_notes
+from reliability.data.source import rating_columns, with_notes
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, Text, as_message, joined
 from reliability.words import counted, listed

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from reliability.data.arguments import Data, Names
+from reliability.data.frames import is_array
 from reliability.data.outcomes import Outcomes
-from reliability.data.source import is_array
 from reliability.data.transforms import TransformName
 from reliability.errors import RatingsError
 from reliability.messages import Message
