@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import reliability as rel
+from reliability.data.fixed import FixedEffects
 from tests.studies import LONG, long, table
 
 RNG = np.random.default_rng(0)
@@ -68,3 +69,12 @@ def test_too_many_levels_are_refused_before_the_matrix_is_built(arguments, messa
     finally:
         tracemalloc.stop()
     assert peak < 30e6  # the smallest of these matrices takes over 100 MB
+
+
+def test_a_long_table_keeps_a_rare_column_and_drops_a_determined_one():
+    age = np.random.default_rng(0).normal(60, 10, 30_000)
+    rare = np.arange(len(age)) == 1  # in no row of an evenly spaced sample
+    matrix, names = np.column_stack([age, rare, 12 * age + 3]), ("age", "rare", "months")
+    fixed = FixedEffects(matrix, names, names).independent()
+    assert (fixed.names, fixed.aliased) == (("age", "rare"), ("months",))
+    assert len(fixed.names) + 1 == np.linalg.matrix_rank(np.column_stack([age**0, matrix]))

@@ -20,9 +20,7 @@ def without_summary_rows(frame: pd.DataFrame, labels: Sequence[object]) -> pd.Da
     if "source" in frame.attrs:  # read by us, and so checked already
         return frame
     keys = frozenset(map(name_key, labels))
-    if _has_integer_labels(frame, labels) or not _ends_oddly(
-        _as_table(frame.iloc[-_ROWS_SAMPLED:, :_COLUMNS_SAMPLED]), keys
-    ):
+    if _has_integer_labels(frame, labels) or not _ends_oddly(_as_table(_last_rows(frame)), keys):
         return frame
     table = _as_table(frame)
     kept = frame.isna().all(axis=1).to_numpy(copy=True)
@@ -42,6 +40,12 @@ def _has_integer_labels(frame: pd.DataFrame, labels: Sequence[object]) -> bool:
     kinds = [frame[name].values.dtype for name in names]
     whole = all(isinstance(kind, np.dtype) and kind.kind in "iu" for kind in kinds)
     return bool(kinds) and whole and frame.index.dtype.kind in "iu"
+
+
+def _last_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    """Slicing a small table would cost more than checking it."""
+    rows = frame if len(frame) <= _ROWS_SAMPLED else frame.iloc[-_ROWS_SAMPLED:]
+    return rows if len(rows.columns) <= _COLUMNS_SAMPLED else rows.iloc[:, :_COLUMNS_SAMPLED]
 
 
 def _as_table(frame: pd.DataFrame) -> Table:
