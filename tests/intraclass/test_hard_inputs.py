@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import reliability as rel
-from tests.studies import DATA, LONG
+from tests.studies import DATA, LONG, long, table
 
 
 def icc(name, **arguments):
