@@ -142,6 +142,8 @@ def in_a_line(items: Iterable[Any], separator: str = ",") -> str:
 
 def require_choice(argument: str, value: object, choices: Iterable[object]) -> None:
     allowed = list(choices)
+    if getattr(value, "ndim", 0):  # an array would be compared cell by cell
+        value = "a table"
     if value not in allowed:
         raise RatingsError(
             Message(

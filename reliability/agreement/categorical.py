@@ -58,7 +58,9 @@ def categorical_agreement(
     arguments |= GROUPED(centre, cluster, nested, counts)
     arguments |= READING(sheet, sep, decimal, encoding, missing)
     call = "categorical_agreement"
-    rated, scale = loading.categorised(call, data, arguments, categories, ordered=bool(weights))
+    rated, scale = loading.categorised(
+        call, data, arguments, categories, ordered=weights is not None
+    )
     arguments |= {"categories": scales.given(scale, categories)}
     panel = Panel.of(call, rated, scale, weights, interval, confidence_level)
     return CategoricalAgreement.of(panel, arguments)
@@ -96,7 +98,7 @@ def cohen_kappa(
     arguments |= GROUPED(centre, cluster, nested, counts)
     arguments |= READING(sheet, sep, decimal, encoding, missing) | {"pair": pair}
     rated, scale = loading.categorised(
-        "cohen_kappa", data, arguments, categories, two_raters=True, ordered=bool(weights)
+        "cohen_kappa", data, arguments, categories, two_raters=True, ordered=weights is not None
     )
     rated, _ = loading.complete_pairs("cohen_kappa", rated, pair, "categorical_agreement")
     arguments |= {"categories": scales.given(scale, categories)}
@@ -136,7 +138,9 @@ def fleiss_kappa(
     arguments |= GROUPED(centre, cluster, nested, counts)
     arguments |= READING(sheet, sep, decimal, encoding, missing)
     call = "fleiss_kappa"
-    rated, scale = loading.categorised(call, data, arguments, categories, ordered=bool(weights))
+    rated, scale = loading.categorised(
+        call, data, arguments, categories, ordered=weights is not None
+    )
     arguments |= {"categories": scales.given(scale, categories)}
     panel = Panel.of(call, rated, scale, weights, interval, confidence_level)
     return panel.coefficient("Fleiss", arguments)

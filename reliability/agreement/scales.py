@@ -24,9 +24,7 @@ _MANY_GRADES = 20
 
 
 def for_kappa(scale: Categories, weights: Any) -> Distances:
-    require_choice(
-        "weights", weights if np.ndim(weights) == 0 else "a table", (None, *WEIGHTS.choices)
-    )
+    require_choice("weights", weights, (None, *WEIGHTS.choices))
     if len(scale) > MAX_CATEGORIES:
         raise TooLargeError(
             Message(

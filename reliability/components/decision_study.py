@@ -60,6 +60,9 @@ def d_study(
         observed[facet] = groups.cross(factors[facet]).size / groups.size
     if (per_cell := len(ratings) / ratings.cells(*factors).size) > 1:
         observed[_REPLICATES] = per_cell
+    if not isinstance(sizes, Mapping | None):
+        fault = "{sizes=} takes each facet with its number, such as {sizes=example}."
+        raise RatingsError(Message(fault, example=dict.fromkeys(observed, 3)))
     for facet in sizes or {}:
         require_choice("sizes", facet, observed)
 

@@ -50,8 +50,8 @@ class Outcomes:
         """`numbers` reads an outcome; unless `each`, only one that is not plainly numeric."""
         if is_array(data):
             return cls._of_array(data, scores, by, arguments)
-        is_wide = arguments.get("ratings") and not is_laid_out(data, arguments)
-        if scores is not None and (arguments.get("score") or is_wide):
+        is_wide = arguments.get("ratings") is not None and not is_laid_out(data, arguments)
+        if scores is not None and (arguments.get("score") is not None or is_wide):
             raise RatingsError(
                 Message("Pass {scores=} for many outcomes, or one of {score=} and {ratings=}.")
             )
