@@ -110,7 +110,9 @@ def _check_header(head: list[Row], header: int, file_name: str) -> None:
                 "{columns=} a pattern for each.",
                 kind=REPEATED_NAME,
                 file_name=file_name,
-                **repeat,
+                count=repeat["count"],
+                name=repeat["name"],
+                cells=repeat["cells"],
             )
         )
 
