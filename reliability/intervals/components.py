@@ -71,6 +71,12 @@ class Evidence(Protocol):
     def without_outliers(self) -> Sequence[Refit]: ...
 
 
+def without_rounding(figures: Floats, variances: Floats) -> Floats:
+    """In an exact fit, a variance that is only rounding error is 0. The last axis is outcomes."""
+    noise = np.where(variances[:, -1] == 0, ROUNDING * variances.sum(axis=1), 0)
+    return np.where(np.abs(figures) < noise, 0, figures)
+
+
 @dataclass(frozen=True, eq=False)
 class Components:
     """`merged` maps each term that cannot be told from another to the one that includes it."""
@@ -118,7 +124,8 @@ class Components:
 
     def variance(self, weights: Weights, method: str, tail: float) -> Interval:
         method = MLS if method == F else method  # McGraw and Wong give no limits for a variance
-        return self._interval(weights, self.total(weights), method, tail, most=np.inf)
+        interval = self._interval(weights, self.total(weights), method, tail, most=np.inf)
+        return interval.map(lambda figure: without_rounding(figure, self.variances))
 
     def sd(self, weights: Weights, method: str, tail: float) -> Interval:
         return self.variance(weights, method, tail).map(lambda v: np.sqrt(np.maximum(v, 0)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping
-from reliability.intervals.components import Components, Refit
+from reliability.intervals.components import Components, Refit, without_rounding
 from reliability.intervals.robust import Influence
 from reliability.intervals.strata import Strata
 from reliability.models.spreads import FixedTerms
@@ -70,7 +70,7 @@ class Fitted:
             strata = strata.with_spreads(spreads, variances)
             excess = spreads.observed - np.column_stack(list(strata.noise.values()))
             fixed = np.maximum(np.einsum("bts,bs->bt", np.linalg.inv(spreads.mixing), excess), 0)
-            variances = np.hstack([fixed, variances])
+            variances = np.hstack([without_rounding(fixed.T, variances).T, variances])
         return variances, strata
 
     @property
