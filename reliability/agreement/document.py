@@ -115,7 +115,7 @@ def _taken(result: Findings) -> Iterator[str]:
     yield from taken_sentences(result.ratings, result.role, result.wording.rater)
     for role in ("cluster", "centre"):
         if role in result.ratings.factors:
-            yield f"{role.capitalize()}s: by {result.ratings.factors[role].column}."
+            yield f"{role.capitalize()}s are defined by '{result.ratings.factors[role].column}'."
     if result.categories:
         yield categories_sentence(result.categories)
 

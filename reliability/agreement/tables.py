@@ -66,7 +66,7 @@ def detail_tables(result: Findings, quantity: Quantity) -> Iterator[Table]:
 
 def cross_tables(crossed: pd.DataFrame, first: str, second: str) -> Iterator[Table]:
     """The counts as they are exported and, if the categories are few, shown with totals."""
-    caption = f"Numbers of subjects by the two ratings: {first} in rows, {second} in columns"
+    caption = f"Numbers of subjects with each pair of ratings ({first} by {second})"
 
     def columns(frame: pd.DataFrame, headings: list[str]) -> list[Column]:
         shown = zip(frame, headings[:_MOST_CROSSED], strict=False)

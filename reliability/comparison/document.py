@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from reliability.comparison.comparison import Comparison
 from reliability.comparison.prose import DifferenceProse, Prose
 from reliability.document import (
@@ -24,7 +26,7 @@ from reliability.document import (
     Table,
     ToAdd,
 )
-from reliability.document.columns import label, p_value, whole
+from reliability.document.columns import Cells, label, p_value, whole
 from reliability.document.figures.marks import rows_axis
 from reliability.document.figures.plot import Plot
 from reliability.document.figures.style import BLUE, GREY, literal, rows_size
@@ -82,11 +84,17 @@ def _headline(prose: DifferenceProse) -> Headline:
     return Headline(name, difference, p_text(p), details=[prose.conclusion()])
 
 
+class _Pairs(Stub):
+    """'B minus A', from both levels of the index."""
+
+    def cells(self, frame: pd.DataFrame) -> Iterator[Cells]:
+        yield Cells(self.heading, [f"{label(a)} minus {label(b)}" for a, b in frame.index])
+
+
 def _differences_table(prose: DifferenceProse) -> Table:
     result, many = prose.result, prose.many_groups
     columns = [
-        Stub(str(result.by.column)),
-        Stub("minus", level=1),
+        _Pairs(str(result.by.column)),
         Estimated("difference", "Difference", prose.level),
         Number("p_adjusted", "Adjusted p" if many else "p", p_value),
     ]

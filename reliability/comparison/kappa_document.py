@@ -90,7 +90,7 @@ class _Prose(DifferenceProse):
     def methods(self) -> Iterator[Text]:
         first, groups = self.result.first, self.result.groups.values()
         assert first.sample
-        yield f"Each {self.result.by.column} was analysed apart."
+        yield f"Each {self.result.by.column} was analysed separately."
         yield from dict.fromkeys(text for group in groups for text in group.wording.methods)
         yield from wording.interval(first.sample, first.ratings, self.level, with_se=True)
 

@@ -1,5 +1,6 @@
 """The document of a model of variance components."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -49,7 +50,7 @@ class Wording:
             components, level, self.terms.name, SCREEN | PAPER, merged=fitted.merged, units=units
         )
         scaled = quantity.on(ratings.scale)
-        criterion = f"-2 restricted log likelihood: {fitted.fit.criterion[0]:.3f}"
+        criterion = f"-2 restricted log likelihood: {_criterion(fitted.fit.criterion[0])}"
         blocks: list[Block] = [
             Paragraph(lambda: self.terms.finding(ratings, quantity, table.frame), PAPER),
             Methods(lambda: self._methods(quantity)),
@@ -87,3 +88,7 @@ class Wording:
             *intervals.methods(steps, self.level, units=units),
             sentences.SOFTWARE,
         ]
+
+
+def _criterion(value: float) -> str:
+    return f"{value:.3f}" if math.isfinite(value) else "undefined, as the fit is exact"

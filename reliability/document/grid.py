@@ -35,6 +35,7 @@ def grid(table: Table, most_rows: int, number: str = "") -> Grid:
         footnotes.append((letter, text))
         for row in rows if letter else ():
             marks[row].append(letter)
+    footnotes.sort(key=lambda note: bool(note[0]))  # or one for all rows seems to continue another
     if len(table.frame) > most_rows:
         cut = f"Only the first {most_rows:,} of {len(table.frame):,} rows are shown."
         footnotes.append(("", f"{cut} Save as .xlsx or .json for all of them."))

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from reliability.intervals.estimate import Estimate, Test
 
+_HUGE = 1e7  # an F or a df of a fit that is nearly exact, whose digits mean nothing
+
 
 def coefficient(value: float, fewest: int = 2) -> str:
     """The `fewest` decimals, and more where rounding would make an imperfect value look perfect."""
@@ -47,14 +49,18 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
+def _huge(value: float) -> str:
+    return f"{value:.2e}" if math.isfinite(value) else coefficient(value)
+
+
 def df_text(df: float) -> str:
-    return f"{df:.1f}".removesuffix(".0")
+    return _huge(df) if df >= _HUGE else f"{df:.1f}".removesuffix(".0")
 
 
 def f_test(test: Test) -> str:
-    size = f"{test.statistic:.{2 if test.statistic < 100 else 1}f}"
-    statistic = size if math.isfinite(test.statistic) else coefficient(test.statistic)
-    return f"F({df_text(test.df1)}, {df_text(test.df2)}) = {statistic}, {p_text(test.p)}"
+    f = test.statistic
+    size = f"{f:.{2 if f < 100 else 1}f}" if abs(f) < _HUGE else _huge(f)
+    return f"F({df_text(test.df1)}, {df_text(test.df2)}) = {size}, {p_text(test.p)}"
 
 
 def test_text(estimate: Estimate) -> str:

@@ -87,12 +87,13 @@ def _unequal_raters(doubts: Doubts, ratings: Ratings, result: Coefficients) -> I
         return
     label, (worst, best, ratio) = ratings.factors["rater"].label, doubts.unequal_raters
     worst, best = label(worst), label(best)
-    evidence = f"the errors of rater {worst} are about {ratio:.1f} times those of rater {best}"
+    rater = Nouns(ratings).one("rater")
+    evidence = f"the errors of {rater} {worst} are about {ratio:.1f} times those of {rater} {best}"
     if result.has_error_sds:
         (worst, most), (best, least) = extreme_raters(result)
         evidence = (
-            f"rater {worst} has the largest error SD{ratings.scale.on_scale}, {most}, and rater "
-            f"{best} the smallest, {least}"
+            f"{rater} {worst} has the largest error SD{ratings.scale.on_scale}, {most}, and "
+            f"{rater} {best} the smallest, {least}"
         )
     yield Message(
         "Rater variances are unequal: {evidence}. The ICC describes a rater of average precision.",
@@ -111,15 +112,15 @@ def _discrepant(doubts: Doubts, ratings: Ratings) -> Iterator[Message]:
         return
     nouns, factors, rows = Nouns(ratings), ratings.factors, doubts.outliers
     yield Message(
-        "Unusually discrepant: ratings of {subjects}. The furthest out is that of {worst}. All "
-        "were kept.",
+        "Unusually discrepant ratings were found for {subjects}, and kept. The furthest out is "
+        "that of {worst}.",
         kind="discrepant",
         subjects=nouns.counted(len(set(factors["subject"].codes[rows])), "subject"),
         worst=", ".join(f"{nouns.one(r)} {f.label_of_row(rows[0])}" for r, f in factors.items())
         + ratings.origin.pointer(ratings.positions[rows[:1]]),
     )
     yield Message(
-        "The discrepant table, in a saved workbook or a full document, lists them for re-reading.",
+        "For a list of the discrepant ratings to re-read, save the result as an .xlsx file.",
         kind="table pointer",
         routine=True,
     )

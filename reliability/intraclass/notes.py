@@ -107,7 +107,7 @@ def _sway(result: Coefficients, ratings: Ratings) -> Iterator[Message]:
     if OUTLIERS in headline.steps:
         yield note(
             "sway",
-            f"Without {who}, whose scores outweigh all the others, the {name} {change}. The "
+            f"Without {who}, whose scores stand far out from the rest, the {name} {change}. The "
             "interval was widened to allow for that. Check those scores against the source.",
         )
     elif abs(sway.without - headline.value) > LARGE:
@@ -145,23 +145,24 @@ def boundaries(result: Coefficients, nouns: Nouns) -> Iterator[Message]:
     if zero and variances[RESIDUAL]:
         yield note(
             "zero variance",
-            f"Estimated at zero: the variance for {listed(map(nouns.term_in_prose, zero))}. The "
-            "differences seen there are no larger than chance would produce.",
+            f"Estimated at zero: the variance for {listed(map(nouns.term_in_prose, zero))}. Those "
+            "differences are no larger than chance would produce.",
             routine="subject" not in zero,
         )
     if not variances[RESIDUAL]:
-        text = "The residual variance is zero: the other terms account for every score exactly."
-        if result.headline.low == result.headline.high:
-            text += " An interval of no width is not certainty. Check that no scores were copied."
-        yield note("zero residual", text)
+        yield note(
+            "zero residual",
+            "The residual variance is zero: the scores show no random error at all. Check that "
+            "none were copied or calculated from others. An interval of no width is not certainty.",
+        )
     signal = sum(variances.get(term, 0) for term in form.ratio.signal)
     if not form.latent and "subject" in form.ratio.signal and signal < 0.1 * variances[RESIDUAL]:
         yield note(
             "little signal",
-            f"{nouns.many('subject').capitalize()} barely vary (SD {measure(signal**0.5)}) beside "
-            "the residual (SD "
-            f"{measure(variances[RESIDUAL] ** 0.5)}), so the ICC is low however close the ratings "
-            "are. Judge agreement by the SEM as well.",
+            f"{nouns.many('subject').capitalize()} barely vary (SD {measure(signal**0.5)}) "
+            f"compared with the random error (SD {measure(variances[RESIDUAL] ** 0.5)}). That "
+            "makes the ICC low, even if the error is small enough for your purpose, so judge "
+            "agreement by the SEM as well.",
         )
     if result.headline.note:
         yield note("headline", result.headline.note)

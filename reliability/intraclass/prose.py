@@ -73,8 +73,8 @@ def analysis(result: Coefficients) -> Iterator[Text]:
         yield f"The interval for other {noun} like these came from a model with {noun} random."
     if study.settings.k is None and (uneven := [f.k for f in reported if round(f.k, 9) % 1]):
         yield (
-            f"As the number averaged differed between {nouns.many('subject')}, the ICC of their "
-            f"means used its harmonic mean, k = {uneven[0]:.3g}."
+            f"As the numbers of ratings differed between {nouns.many('subject')}, the ICC of a "
+            f"mean used their harmonic mean, k = {uneven[0]:.3g}."
         )
     if any(form.family == "ranking" for form in reported):
         yield Message("The ICC for ranking allows for who rated whom, after {work}.", work=_PUTKA)

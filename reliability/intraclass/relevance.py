@@ -41,7 +41,8 @@ def caution(structure: Structure, form: Form, computed: Estimate) -> str:
         cautions.append(
             f"The interval for {form.title} is {limit} to {limit} because "
             "the subjects differ even less than chance alone would make them. That is not "
-            "precision: the study may be too small, or the model may not fit."
+            "precision: the study may be too small, or one set of ratings may fall as another "
+            "rises, as when a scale is reversed."
         )
     shared = noun and structure.sizes[structure.facets[0]] < structure.n_ratings
     if form.model == ONE_WAY and shared:

@@ -198,7 +198,8 @@ def raters(result: Coefficients, frame: Lazy[pd.DataFrame], quantity: Quantity) 
         if result.error_sds and np.isnan(result.error_sds["error_sd"]).any():
             yield (
                 f"An error SD needs at least {FEWEST_SHARED} subjects shared with other {noun}s, "
-                f"and {FEWEST_RATERS} to {MOST_RATERS} {noun}s who are linked by their subjects."
+                f"{FEWEST_RATERS} to {MOST_RATERS} {noun}s who are linked by their subjects, and "
+                "some random error in the scores."
             )
 
     caption, where = "Mean and bias", FULL

@@ -249,8 +249,7 @@ def _elsewhere(result: Findings) -> Text:
         return ""
     shown = limit_formats(result.table, ratios=result.is_ratio)[result.upper.name]
     classical = result.classical_upper.low, result.classical_upper.high
-    what = "approximate intervals for both limits, such as the upper limit's"
-    return elsewhere(what, result.upper, classical, shown)
+    return elsewhere("an approximate interval for the upper limit", result.upper, classical, shown)
 
 
 def _slope(result: Findings) -> str:
@@ -258,9 +257,10 @@ def _slope(result: Findings) -> str:
     if slope.test is None or not result.sd.value or result.lines:
         return ""
     shown = limit_formats(result.table, ratios=result.is_ratio)[slope.name]
+    noun = "log ratio" if result.is_ratio else result.noun
     return (
-        f"The slope of {'log ratio' if result.is_ratio else result.noun} on average (proportional "
-        f"bias) was {with_interval(slope, shown)}, {outcome(slope.test)}."
+        f"As a check for proportional bias, the slope of the {noun}s against the averages was "
+        f"{with_interval(slope, shown)}, {outcome(slope.test)}."
     )
 
 

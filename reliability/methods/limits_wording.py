@@ -45,14 +45,14 @@ def equations(result: Findings, quantity: Quantity) -> str:
     if not result.lines:
         return ""
     bias, lower, upper, _ = (
-        equation(measure(row.intercept), measure(row.slope), "A")
+        equation(measure(row.intercept), measure(row.slope), "average")
         for row in result.lines.equations.itertuples()
     )
     units = result.units(quantity.units)
     return (
-        f"With A the average {quantity.label or 'measurement'} by the two methods, the mean "
-        f"{result.noun} ({result.comparison}{units and f', in {units}'}) was {bias}. The lower "
-        f"limit of agreement was {lower}, and the upper {upper}."
+        f"The mean {result.noun} ({result.comparison}{units and f', in {units}'}) was {bias}, "
+        f"where “average” is the two methods' average {quantity.label or 'measurement'}. The "
+        f"lower limit of agreement was {lower}, and the upper was {upper}."
     )
 
 

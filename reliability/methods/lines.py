@@ -39,7 +39,9 @@ def deming_lines(pairs: Floats, subjects: Grouping, error_ratio: float, tail: fl
     )
     slope = np.where(np.abs(slope - 1) < _ROUNDING, 1, slope)
     intercept = _less(m.y, slope * m.x)
-    errors = standard_error(slope), standard_error(intercept)
+    if np.ptp(intercept) < _ROUNDING * abs(m.y[0]):  # every pair lies on the line
+        intercept[:] = intercept[0]
+    errors = standard_error(slope - slope[0]), standard_error(intercept - intercept[0])
     default, classical = (
         Line(t_interval(slope, tail, df), t_interval(intercept, tail, df), *errors)
         for df in (None, len(pairs) - 2)

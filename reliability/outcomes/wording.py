@@ -172,7 +172,7 @@ def table_notes(table: pd.DataFrame, codes: list[float]) -> Iterator[Text]:
     used = table["ratings"].dropna()
     if used.nunique() > 1:
         yield Message(
-            "Each ICC uses the ratings that have its score: from {fewest:,} to {most:,} of them.",
+            "The ICCs rest on different numbers of ratings, from {fewest:,} to {most:,}.",
             routine=True,
             fewest=used.min(),
             most=used.max(),

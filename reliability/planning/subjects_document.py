@@ -82,7 +82,7 @@ class SubjectsDocument:
         goal = self.goal
         aim = (
             f"The goal is {self._aim}. {quantity.of('The expected ICC')} is {goal.icc:g}, and each "
-            f"subject is rated {goal.k:,} times."
+            f"subject is rated {'twice' if goal.k == 2 else f'{goal.k:,} times'}."
         )
         to_add = ["The source of the expected ICC.", "Why raters should not differ systematically."]
         to_add.append("Which of the two analyses will be used, and so which number applies.")

@@ -33,12 +33,16 @@ def in_units(value: float, decimals: int) -> str:
     return f"{value:.3E}" if 0 < abs(value) < 0.5 / 10**decimals else rounded(value, decimals)
 
 
+def three(value: float) -> str:
+    """Three decimals; or a power of ten for the huge F or df of a fit that is nearly exact."""
+    return f"{value:.3E}" if 1e8 <= abs(value) < math.inf else rounded(value, 3)
+
+
 def count(value: float) -> str:
     """A number of cases or df: whole if it is, else to three decimals."""
     return rounded(value, 3).removesuffix(".000") or "0"
 
 
-three: Format = partial(rounded, decimals=3)
 squares: Format = partial(in_units, decimals=3)
 estimate: Format = partial(in_units, decimals=6)
 

@@ -63,8 +63,8 @@ def legend(view: View, raters: bool) -> Iterator[str]:
         yield f"ICCs are for {_model(view)} ({model.MODELS[form.model]} model{only}){adjusted}."
     if len(view.forms) == 1:
         kind = min(view.forms)
-        which = f"ICC, {view.errors} are" if view.has_errors else "ICC is"
-        yield f"The {view.adjective(kind)}{which} for {_meaning(view, kind)}."
+        which = f"ICC, {view.errors} compare" if view.has_errors else "ICC compares"
+        yield f"The {view.adjective(kind)}{which} {_meaning(view, kind)}."
         return
     for kind in view.forms:
         rater = nouns.one("rater") + " (absolute agreement)" * (form.definition == "consistency")
@@ -74,14 +74,16 @@ def legend(view: View, raters: bool) -> Iterator[str]:
         yield f"The {view.errors} go with the ICC on the same line."
 
 
-def method_sentences(view: View, raters: bool) -> Iterator[Text]:
-    yield from _design(view)
+def analysis(view: View, raters: bool) -> Iterator[Text]:
     yield from _inexact(view)
     yield from _coefficients(view, raters)
     if view.has_errors:
         yield from model.errors(view.settings.tail, logs=view.logs, short="MDC")
         if len(view.forms) > 1:
             yield "Each ICC has its own SEM and MDC, from the variance that it counts as error."
+
+
+def inference(view: View, raters: bool) -> Iterator[Text]:
     yield from _intervals(view, raters)
     if view.latent:
         yield latent.observed_scale(
@@ -100,7 +102,7 @@ def _inexact(view: View) -> Iterator[Text]:
     yield from latent.model(max(view.inexact, key=lambda ratings: np.ptp(ratings.scores)))
 
 
-def _design(view: View) -> Iterator[Text]:
+def design(view: View) -> Iterator[Text]:
     nouns, structure = view.nouns, view.usual.structure
     each = f" separately by {view.by}, in each group" if view.by else ""
     verb = "were" if view.kinds[1:] else "was"

@@ -149,7 +149,9 @@ class ReliabilityTable(Result):
         blocks: list[Block] = [
             Paragraph(if_visits(view.example)),
             Paragraph(lambda: findings.finding(view), PAPER),
-            Methods(lambda: prose.method_sentences(view, raters)),
+            Methods(lambda: prose.design(view)),
+            Methods(lambda: prose.analysis(view, raters)),
+            Methods(lambda: prose.inference(view, raters)),
             Results(lambda: findings.results(view)),
             ToAdd(lambda: methods.to_add(view.usual.structure, view.example)),
             *printed.tables(view, title),
