@@ -9,7 +9,7 @@ from reliability.intervals.components import FIXED_EFFECTS, MLS, SHARED_RATERS, 
 from reliability.intervals.estimate import Estimate
 from reliability.intraclass.coefficients import Coefficients
 from reliability.messages import Message, Text
-from reliability.models.forms import ONE_WAY
+from reliability.models.forms import RANDOM
 from reliability.wording.names import Nouns
 
 
@@ -47,15 +47,16 @@ def _why_different(result: Coefficients, ours: Estimate, theirs: Estimate) -> st
     def distance(first: Estimate, second: Estimate) -> float:
         return abs(first.low - second.low) + abs(first.high - second.high)
 
-    if distance(ours, normal) > distance(normal, held):
+    narrower = held.high - held.low < ours.high - ours.low
+    if narrower and distance(ours, normal) > distance(normal, held):
         return "It assumes normal scores, and is too narrow where they are skewed or have outliers."
-    if SHARED_RATERS in ours.steps:
+    if narrower and SHARED_RATERS in ours.steps:
         return f"It ignores that the {subjects} share {noun}, and so is often too narrow."
-    if FIXED_EFFECTS in ours.steps:
+    if not narrower and FIXED_EFFECTS in ours.steps:
         return (
             f"It treats the shifts between these {noun} as a random sample even in a mixed model, "
             "and so is too wide where they are steady."
         )
-    if form.model != ONE_WAY and form.definition == "agreement":
+    if narrower and form.model == RANDOM and form.definition == "agreement":
         return f"It is often too narrow, because it allows too little for sampling the {noun}."
-    return "It differs because it lets variances be negative."
+    return "The two intervals rest on different approximations."

@@ -72,3 +72,10 @@ def test_a_centre_column_is_named_as_a_column():
 
 def test_two_ratings_are_twice():
     assert "rated twice" in flat(rel.subjects_needed(0.9, 2, minimum=0.5))
+
+
+def test_a_wider_interval_of_spss_is_not_called_too_narrow():
+    # Shrout and Fleiss (1979): SPSS's formula gives 0.02 to 0.76, and ours 0.03 to 0.75.
+    judges = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
+    notes = flat(rel.icc(judges).notes)
+    assert "is 0.02 to 0.76" in notes and "too narrow" not in notes
