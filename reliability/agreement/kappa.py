@@ -2,7 +2,7 @@
 
 Ratings are category codes. With gaps the definitions are Gwet's (2014): every subject counts alike
 in the shares of the categories, and every subject with two ratings or more counts alike in the
-observed agreement. See docs/categories.md.
+observed agreement. See docs/other-methods.md.
 """
 
 import math

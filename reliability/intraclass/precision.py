@@ -2,7 +2,7 @@
 
 The model is score = rater's mean + subject + error, with an error variance for each rater, by REML.
 With w = 1 / error variance, a subject's inverse covariance is diag(w) - g ww', where
-g = t / (1 + t sum(w)) for subject variance t. See "Methods" in docs/epidemiology.md.
+g = t / (1 + t sum(w)) for subject variance t. See "Cohorts" in docs/other-methods.md.
 """
 
 from dataclasses import dataclass
