@@ -4,12 +4,14 @@ Every array has a leading batch axis.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from reliability.arrays import Floats
 
-_SPARSE_SIZE, _SPARSE_SHARE = 500, 0.015
+_SPARSE_SIZE, _SPARSE_SHARE = 200, 0.03
+_COLUMNS_IN_CACHE = 64
 
 
 @dataclass
@@ -62,16 +64,24 @@ def product(left: Floats, right: Floats) -> Floats:
 
 def sparse_product(left: Floats, right: Floats) -> Floats:
     """The same, where `left` may be one large matrix that is nearly all zeros."""
-    size = left.shape[-1]
-    if (
-        size < _SPARSE_SIZE
-        or left.size > size**2
-        or np.count_nonzero(left) > _SPARSE_SHARE * size**2
-    ):
+    (rows, inner), columns = left.shape[-2:], right.shape[-1]
+    single = left.size == rows * inner and right.size == inner * columns
+    if not single or min(rows, inner, columns) < _SPARSE_SIZE:
         return product(left, right)
+    matrix, dense = left.reshape(rows, inner), right.reshape(inner, columns)
+    filled = matrix != 0
+    if np.count_nonzero(filled) > _SPARSE_SHARE * filled.size:
+        return left @ right
     from scipy.sparse import csr_array
 
-    return (csr_array(left.reshape(size, size)) @ right.reshape(size, size)).reshape(left.shape)
+    order: Any = "F" if filled.flags.f_contiguous else "C"
+    places = np.unravel_index(np.flatnonzero(filled.ravel(order)), filled.shape, order)
+    sparse, result = csr_array((matrix[places], places), matrix.shape), np.empty((rows, columns))
+    # Rows of `dense` that are used many times over must stay in the cache.
+    step = _COLUMNS_IN_CACHE if sparse.nnz > 10 * inner else columns
+    for start in range(0, columns, step):
+        result[:, start : start + step] = sparse @ dense[:, start : start + step]
+    return result.reshape(*left.shape[:-1], columns)
 
 
 def blocks_times(blocks: list[Floats], columns: Floats) -> Floats:

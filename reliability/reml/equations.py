@@ -10,7 +10,7 @@ import numpy as np
 
 from reliability.arrays import Floats
 from reliability.codes import Grouping
-from reliability.reml.arrow import blocks_times, transposed
+from reliability.reml.arrow import blocks_times, sparse_product, transposed
 from reliability.reml.crossproducts import Matrix
 from reliability.reml.design import PINNED, Design
 from reliability.reml.inverses import invert
@@ -82,9 +82,8 @@ class Equations:
                 gap = coupling - blocks_times(self.matrix.blocks, self.loadings)
                 gap -= self.precision[:, :start, None] * self.loadings
                 self.loadings += blocks_times(self.block_inverses, gap)
-            self.reduced_border = (
-                self.matrix.border - transposed(self.matrix.coupling) @ self.loadings
-            )
+            absorbed = sparse_product(transposed(coupling), self.loadings)
+            self.reduced_border = self.matrix.border - absorbed
         self.border_inverse, log_determinant = invert(
             self.reduced_border, self.precision[:, design.layout.border_start :]
         )

@@ -60,14 +60,15 @@ class Absorption:
         equations, design, first = self._equations, self._equations.design, self._first
         start, loadings = design.layout.border_start, equations.loadings
         self._coupling = first.coupling - blocks_times(first.blocks, loadings)
-        shared = transposed(first.coupling + self._coupling) @ loadings
+        shared = sparse_product(transposed(first.coupling + self._coupling), loadings)
         of_units = first.border - (shared + transposed(shared)) / 2
         # Z'P W, for a block term's levels and the border's columns.
         self._level_products = [
             (equations.precision[:, :start] * levels)[..., None] * loadings
             for levels in design.membership.T[1 : design.n_block_terms + 1, :start]
         ]
-        return np.stack([of_units, *(transposed(z) @ z for z in self._level_products)], axis=1)
+        of_levels = (sparse_product(transposed(z), z) for z in self._level_products)
+        return np.stack([of_units, *of_levels], axis=1)
 
     def _absorb_blocks(self, second: Arrow, half: Floats) -> None:
         equations, design = self._equations, self._equations.design
@@ -87,10 +88,11 @@ class Absorption:
 
         # The rest arises because the border's columns are adjusted for the blocks.
         border_inverse = equations.border_inverse
-        solved, spread = blocks_times(inverses, self._coupling), loadings @ border_inverse
+        solved = blocks_times(inverses, self._coupling)
+        spread = sparse_product(loadings, border_inverse)
         half[:, 0, 0] += (
             of_units
-            + row_dots(border_inverse, transposed(self._coupling) @ solved)
+            + row_dots(border_inverse, sparse_product(transposed(self._coupling), solved))
             + row_dots(spread, 2 * second.coupling - blocks_times(second.blocks, loadings))
         )
         by_level = np.hstack(with_units) - 2 * np.einsum("bij,bij->bi", solved, spread)

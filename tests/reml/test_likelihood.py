@@ -109,13 +109,17 @@ def test_effects_match_hendersons_equations(kind, storage):
         )
 
 
-def test_the_routes_for_thousands_of_raters_give_the_same_fit(monkeypatch):
-    frame = long(table(4, n=200, k=120, missing=0.96))
-    expected = rel.icc(frame, **LONG).headline
+@pytest.mark.parametrize("replicates", [False, True])
+def test_the_routes_for_thousands_of_raters_give_the_same_fit(monkeypatch, replicates):
+    frame = long(table(4, n=200, k=120, missing=0.96)).dropna()
+    if replicates:
+        frame = frame.loc[frame.index.repeat(2)].reset_index(drop=True)
+        frame["score"] += np.random.default_rng(0).normal(0, 0.5, len(frame))
+    expected = rel.icc(frame, **LONG, replicates=replicates).headline
     monkeypatch.setattr(inverses, "_LAPACK_SIZE", 100)
     monkeypatch.setattr(arrow, "_SPARSE_SIZE", 100)
     monkeypatch.setattr(arrow, "_SPARSE_SHARE", 1)
-    headline = rel.icc(frame, **LONG).headline
+    headline = rel.icc(frame, **LONG, replicates=replicates).headline
     for name in ("value", "low", "high"):
         assert getattr(headline, name) == pytest.approx(getattr(expected, name), abs=1e-9)
 
