@@ -74,10 +74,12 @@ class Checks:
     @cached_property
     def doubts(self) -> list[Doubts]:
         heaps = piles(self.study.scores)
+        fit = self.study.fullest.fit
+        differ = fit.variances[:, fit.design.names.index("subject")] > 0  # or they have no shape
         return list(
             map(
                 Doubts,
-                Shape.of(self.subject_effects, self._rated, 1.0 * self._rated.sum(axis=1)),
+                Shape.of(self.subject_effects, self._rated, self._rated.sum(axis=1) * differ),
                 Shape.of(self.residuals, self.compared, self._free),
                 self._error_trends(),
                 self._unequal_raters(),

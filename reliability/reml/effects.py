@@ -54,7 +54,7 @@ class Effects:
         """Error variances of `of_term(name)`, for a random term and a single outcome."""
         design, equations = self.fit.design, self.fit.equations
         if name != design.equation_terms[0]:
-            variances = equations.effect_variances()[0, design.layout.columns[name]]
+            variances = equations.effect_variances(design.layout.columns[name])[0]
             return variances * self.fit.working_residual[0]
         own = equations.ratios[0, 0] * equations.unit_shrinkage[0]
         shared = equations.quadratic_forms(design.products.sums.matrix)
@@ -92,7 +92,7 @@ class Effects:
         def variances(at: Equations) -> Floats:
             with_mean = at.solve(means)[:, columns, groups.codes]
             of_mean = groups.means(with_mean, weights)[:, groups.codes]
-            return at.effect_variances()[:, columns] - 2 * with_mean + of_mean
+            return at.effect_variances(columns) - 2 * with_mean + of_mean
 
         return groups.centred(self.of_term(FIXED_FACTOR), weights), self.with_gradient(variances)
 

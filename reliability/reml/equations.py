@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reliability.arrays import Floats
+from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping
 from reliability.reml.arrow import blocks_times, sparse_product, transposed
 from reliability.reml.crossproducts import Matrix
@@ -144,13 +144,14 @@ class Equations:
         inverses = [*self.block_inverses, self.border_inverse]
         return np.concatenate([k.diagonal(0, -2, -1).reshape(len(k), -1) for k in inverses], axis=1)
 
-    def effect_variances(self) -> Floats:
-        """The diagonal of K, for the levels of terms."""
+    def effect_variances(self, columns: Integers) -> Floats:
+        """The diagonal of K, for the levels of one term."""
         variances = self.stage_variances
-        if self.block_inverses:
+        if columns[0] < self.design.layout.border_start:
             shared = np.einsum("bij,bij->bi", self.loadings @ self.border_inverse, self.loadings)
             variances[:, : shared.shape[1]] += shared
-        return variances + self._variance_lost_to_anchors() @ self.design.membership.T
+        lost = self._variance_lost_to_anchors() @ self.design.membership[columns].T
+        return variances[:, columns] + lost
 
     def quadratic_forms(self, rows: Matrix) -> Floats:
         """b'Kb for each row b of sums of W, for a batch of one."""

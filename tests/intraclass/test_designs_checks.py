@@ -69,3 +69,11 @@ def test_well_behaved_studies_seldom_raise_anything():
         results.append(rel.icc(data, **LONG, **design))
     # Five checks at about p < 0.001 each make one alarm in 50 studies possible, and two rare.
     assert sum(bool(warnings_of(result)) for result in results) <= 1
+
+
+def test_subjects_who_do_not_differ_have_no_shape():
+    rng = np.random.default_rng(0)
+    level, apart = rng.standard_t(3, size=400), rng.normal(0, 4, size=400)
+    result = rel.icc(np.column_stack([level + apart, level - apart]))
+    assert not result.variances["subject"]
+    assert not any("subject effects" in note for note in result.notes)
