@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 import reliability as rel
-from reliability.data.transforms import TRANSFORMS
+from reliability.data.scores.transforms import TRANSFORMS
 from reliability.options import TRANSFORM
 from tests.studies import LONG, long, table
 

@@ -11,9 +11,9 @@ import pandas as pd
 from reliability.agreement import correlation, loading, wording
 from reliability.agreement.result import CronbachAlpha, FisherIcc
 from reliability.data.arguments import Data, Names
-from reliability.data.listwise import complete_subjects
+from reliability.data.design.exclusions import complete_subjects
 from reliability.data.ratings import Ratings
-from reliability.data.transforms import TransformName
+from reliability.data.scores.transforms import TransformName
 from reliability.errors import NO_VARIATION, RatingsError
 from reliability.intervals.estimate import Estimate, tail_of
 from reliability.messages import Message, Text

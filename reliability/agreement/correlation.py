@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from reliability.agreement.sampling import t_test
 from reliability.arrays import Floats
-from reliability.data.structure import Structure
+from reliability.data.design.structure import Structure
 from reliability.intervals.estimate import Estimate, tail_of
 from reliability.models.closed_form import ClosedForm
 from reliability.models.estimates import estimate

@@ -10,7 +10,7 @@ from reliability.agreement import plots, wording
 from reliability.agreement.findings import Findings
 from reliability.agreement.sampling import sampled_role
 from reliability.agreement.tables import detail_tables
-from reliability.data.categories import Categories
+from reliability.data.scores.categories import Categories
 from reliability.document import (
     FULL,
     PAPER,

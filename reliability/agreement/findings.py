@@ -12,8 +12,8 @@ import pandas as pd
 from reliability.agreement.sampling import Sample
 from reliability.agreement.wording import Wording
 from reliability.arrays import Floats
-from reliability.data.categories import Categories
 from reliability.data.ratings import Ratings
+from reliability.data.scores.categories import Categories
 from reliability.intervals.estimate import Estimate, Test
 from reliability.messages import Text
 

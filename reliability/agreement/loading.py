@@ -8,12 +8,12 @@ import numpy as np
 
 from reliability.arrays import Booleans, Floats
 from reliability.data.arguments import Data, Names, as_list
-from reliability.data.categories import Categories, code_categories
-from reliability.data.counts import load_counts
-from reliability.data.likeness import Likeness
-from reliability.data.listwise import complete_subjects
+from reliability.data.design.exclusions import complete_subjects
+from reliability.data.design.structure import describe
 from reliability.data.ratings import Ratings
-from reliability.data.structure import describe
+from reliability.data.scores.categories import Categories, code_categories
+from reliability.data.scores.counts import load_counts
+from reliability.data.screening.likeness import Likeness
 from reliability.data.table import Table
 from reliability.errors import RatingsError
 from reliability.messages import Call, Message, require_choice

@@ -8,10 +8,10 @@ from itertools import combinations
 
 import numpy as np
 
-from reliability.data.arithmetic import row_totals_of_counts
-from reliability.data.categories import Categories
 from reliability.data.labels import Factor
 from reliability.data.ratings import Ratings
+from reliability.data.scores.categories import Categories
+from reliability.data.screening.arithmetic import row_totals_of_counts
 from reliability.messages import Message, Text
 from reliability.words import listed
 

@@ -14,8 +14,8 @@ from reliability.agreement.interval import Disagreement
 from reliability.agreement.result import Coefficient
 from reliability.agreement.sampling import Sample, holders, interval_method
 from reliability.codes import Grouping
-from reliability.data.categories import Categories
 from reliability.data.ratings import Ratings
+from reliability.data.scores.categories import Categories
 from reliability.errors import RatingsError
 from reliability.intervals.estimate import Test, tail_of
 from reliability.messages import Message, Text

@@ -12,7 +12,7 @@ from reliability.agreement.rank_tests import correlation_test, friedman_test
 from reliability.agreement.result import Coefficient
 from reliability.agreement.sampling import Sample, holders
 from reliability.data.arguments import Data, Names
-from reliability.data.listwise import complete_subjects
+from reliability.data.design.exclusions import complete_subjects
 from reliability.errors import RatingsError
 from reliability.intervals.estimate import Estimate, tail_of
 from reliability.messages import Call, require_choice

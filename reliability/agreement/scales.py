@@ -9,8 +9,8 @@ from reliability.agreement import kappa
 from reliability.agreement.distances import Distances
 from reliability.agreement.interval import Disagreement
 from reliability.codes import Grouping, connected_groups
-from reliability.data.categories import Categories
 from reliability.data.ratings import Ratings
+from reliability.data.scores.categories import Categories
 from reliability.document.numbers import percent
 from reliability.errors import RatingsError, TooLargeError
 from reliability.messages import Argument, Message, Text, require_choice

@@ -8,8 +8,8 @@ import numpy as np
 
 from reliability.agreement import references as works
 from reliability.agreement.sampling import Sample, sampled_role
-from reliability.data.categories import Categories
 from reliability.data.ratings import Ratings
+from reliability.data.scores.categories import Categories
 from reliability.document import Reference
 from reliability.document.intervals import Format, span
 from reliability.document.numbers import coefficient, level_text, percent

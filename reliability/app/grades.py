@@ -8,8 +8,8 @@ from scipy.special import bdtr
 
 from reliability.app.form import Changes, Form, key_of, written
 from reliability.arrays import Floats, Integers
-from reliability.data.categories import Categories, code_categories
 from reliability.data.ratings import Ratings
+from reliability.data.scores.categories import Categories, code_categories
 from reliability.data.table import Table
 from reliability.messages import Message
 from reliability.options import CATEGORIES, WEIGHTS

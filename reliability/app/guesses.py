@@ -7,10 +7,10 @@ import pandas as pd
 
 from reliability.app.reading import Column
 from reliability.data.arguments import name_key
-from reliability.data.arithmetic import is_serial
-from reliability.data.likeness import numeric_measures
-from reliability.data.profiles import Profile
-from reliability.data.screening import require_raters
+from reliability.data.screening.arithmetic import is_serial
+from reliability.data.screening.likeness import numeric_measures
+from reliability.data.screening.profiles import Profile
+from reliability.data.screening.raters import require_raters
 from reliability.errors import RatingsError
 from reliability.messages import as_message
 

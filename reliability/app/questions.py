@@ -11,7 +11,7 @@ from reliability.app.grades import Grade, ask_order
 from reliability.app.guesses import guess_kind
 from reliability.app.understanding import Understood
 from reliability.app.wording import ANALYSES, title
-from reliability.data.profiles import Profile
+from reliability.data.screening.profiles import Profile
 from reliability.data.table import Table
 from reliability.messages import Argument, Call, Message
 from reliability.options import (

@@ -18,7 +18,7 @@ from reliability.data.files.table import spell
 from reliability.data.layouts.account import sheet_notes
 from reliability.data.layouts.proposal import Proposal, propose_columns
 from reliability.data.layouts.sheets import Source, find_sources, read_sheet
-from reliability.data.profiles import Profile
+from reliability.data.screening.profiles import Profile
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text
 from reliability.options import READING

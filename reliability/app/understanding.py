@@ -12,11 +12,11 @@ from reliability.app import patterns
 from reliability.app.reading import Reading
 from reliability.arrays import Booleans
 from reliability.data.arguments import as_list, find_column
-from reliability.data.identity import REPEATS
+from reliability.data.design.identity import REPEATS
+from reliability.data.design.structure import Structure, describe
 from reliability.data.labels import code_labels
 from reliability.data.ratings import Ratings
-from reliability.data.screening import require_raters
-from reliability.data.structure import Structure, describe
+from reliability.data.screening.raters import require_raters
 from reliability.data.table import Table
 from reliability.errors import RatingsError
 from reliability.messages import Message, as_message

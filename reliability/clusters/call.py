@@ -9,13 +9,13 @@ import numpy as np
 from reliability.clusters.result import ClusterResult
 from reliability.clusters.sample import Sample
 from reliability.data.arguments import Data, Names, as_list, find_column
-from reliability.data.censoring import ARGUMENTS
+from reliability.data.cells.numbers import CategoriesError
 from reliability.data.labels import code_labels
-from reliability.data.numbers import CategoriesError
 from reliability.data.ratings import Ratings
+from reliability.data.scores.censoring import ARGUMENTS
+from reliability.data.scores.transforms import TransformName
 from reliability.data.source import open_frame
 from reliability.data.table import Table
-from reliability.data.transforms import TransformName
 from reliability.errors import RatingsError
 from reliability.intervals.estimate import tail_of
 from reliability.messages import Message

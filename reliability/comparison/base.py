@@ -14,9 +14,9 @@ from scipy.special import ndtr
 from reliability.agreement.result import Coefficient
 from reliability.comparison.difference import Difference, Side, range_p
 from reliability.comparison.groups import Labels
+from reliability.data.cells.places import count_rows
 from reliability.data.labels import Factor
 from reliability.data.origin import Paths
-from reliability.data.places import count_rows
 from reliability.data.source import reading_notes
 from reliability.document import Quantity, Result
 from reliability.document.columns import label as shown

@@ -11,9 +11,9 @@ from reliability.arrays import Booleans, Integers
 from reliability.codes import Grouping
 from reliability.comparison.difference import Side
 from reliability.data.arguments import as_list, find_column
+from reliability.data.design.structure import sampled_unit
 from reliability.data.labels import Factor, code_column
 from reliability.data.ratings import Ratings
-from reliability.data.structure import sampled_unit
 from reliability.data.table import Table
 from reliability.errors import RatingsError, TooLargeError
 from reliability.messages import Argument, Message, as_message, require_choice

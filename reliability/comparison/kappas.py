@@ -23,7 +23,7 @@ from reliability.comparison.groups import (
 )
 from reliability.comparison.kappa_document import document
 from reliability.data.arguments import Data
-from reliability.data.categories import code_categories
+from reliability.data.scores.categories import code_categories
 from reliability.data.table import Table
 from reliability.document import Document, Quantity
 from reliability.document.numbers import percent

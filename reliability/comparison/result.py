@@ -15,10 +15,10 @@ from reliability.comparison.groups import (
 )
 from reliability.comparison.kappas import KappaComparison, compare_kappas
 from reliability.data.arguments import Data, Names
+from reliability.data.cells.numbers import CategoriesError
 from reliability.data.labels import Factor
-from reliability.data.numbers import CategoriesError
+from reliability.data.scores.transforms import TransformName
 from reliability.data.table import Table
-from reliability.data.transforms import TransformName
 from reliability.document import Document, Quantity
 from reliability.errors import RatingsError
 from reliability.intraclass.by_reml import IccResult

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from reliability.data.fixed import FixedEffects
-from reliability.data.transforms import Transform
+from reliability.data.predictors.fixed import FixedEffects
+from reliability.data.scores.transforms import Transform
 from reliability.document import FULL, Estimated, Number, Quantity, Remarks, Stub, Table
 from reliability.document.blocks import Lazy, Where
 from reliability.document.columns import Cells, p_value

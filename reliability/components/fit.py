@@ -12,9 +12,9 @@ from reliability.components.result import TermColumns, VariancesResult
 from reliability.components.words import TermWords
 from reliability.data.arguments import Data, Names, as_list, find_column
 from reliability.data.ratings import Ratings
+from reliability.data.scores.transforms import TransformName
 from reliability.data.source import open_frame
 from reliability.data.table import Table
-from reliability.data.transforms import TransformName
 from reliability.document import Document, Quantity
 from reliability.document.files import FilePath
 from reliability.errors import RatingsError

@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from reliability.data.spelling import spelling_key
+from reliability.data.cells.spelling import spelling_key
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, joined
 from reliability.options import READING

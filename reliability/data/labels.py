@@ -11,8 +11,8 @@ import pandas as pd
 
 from reliability.arrays import Integers
 from reliability.codes import Grouping, renumbered
-from reliability.data.numbers import MISSING_MARKERS
-from reliability.data.spelling import are_keys, spelling_key, visible
+from reliability.data.cells.numbers import MISSING_MARKERS
+from reliability.data.cells.spelling import are_keys, spelling_key, visible
 from reliability.errors import RatingsError
 
 # Past this many labels, two that differ by case are more likely generated than mistyped.

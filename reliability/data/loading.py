@@ -15,7 +15,7 @@ from reliability.data.layouts.unstated import (
     sessions_note,
     with_names_checked,
 )
-from reliability.data.likeness import Likeness
+from reliability.data.screening.likeness import Likeness
 from reliability.data.source import Opened, open_frame
 from reliability.errors import RatingsError
 from reliability.messages import Message

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Integers
-from reliability.data.places import Places
+from reliability.data.cells.places import Places
 from reliability.words import listed
 
 Paths = str | tuple[str, ...] | None  # a file, or several

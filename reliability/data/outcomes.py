@@ -9,12 +9,12 @@ import pandas as pd
 
 from reliability.arrays import Floats, Integers
 from reliability.data.arguments import Data, Names, as_list, find_column
+from reliability.data.cells.missing import Missing
+from reliability.data.cells.units import UnitsError
 from reliability.data.frames import is_array
 from reliability.data.labels import Factor, code_column
 from reliability.data.layouts.pattern import is_laid_out
-from reliability.data.missing import Missing
 from reliability.data.table import Table
-from reliability.data.units import UnitsError
 from reliability.errors import RatingsError
 from reliability.messages import Message
 

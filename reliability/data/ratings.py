@@ -8,10 +8,10 @@ import pandas as pd
 
 from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping
-from reliability.data.fixed import FixedEffects
 from reliability.data.labels import Factor
 from reliability.data.origin import Origin
-from reliability.data.transforms import TRANSFORMS, Transform
+from reliability.data.predictors.fixed import FixedEffects
+from reliability.data.scores.transforms import TRANSFORMS, Transform
 from reliability.messages import Text
 
 

@@ -14,8 +14,8 @@ from reliability.data.arguments import (
     is_path,
     reading_options,
 )
+from reliability.data.cells.missing import Missing, missing_note
 from reliability.data.frames import as_frame, is_array
-from reliability.data.missing import Missing, missing_note
 from reliability.data.origin import Layout
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, Text

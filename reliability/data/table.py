@@ -10,26 +10,26 @@ import pandas as pd
 
 from reliability.arrays import Booleans, Floats, Integers
 from reliability.data.arguments import ROLES, Data, find_column, is_all
-from reliability.data.fixed import Predictors
-from reliability.data.identity import refuse_repeats, resolve_nesting
+from reliability.data.cells.missing import Missing, refuse_codes_labelled_missing
+from reliability.data.cells.numbers import WORDLIKE_MARKERS
+from reliability.data.cells.places import as_typed
+from reliability.data.cells.units import Measurements, measurements, variable_label
+from reliability.data.design.exclusions import without_gaps
+from reliability.data.design.identity import refuse_repeats, resolve_nesting
 from reliability.data.labels import Factor, code_column, na_notes
-from reliability.data.likeness import Likeness
-from reliability.data.listwise import without_gaps
 from reliability.data.loading import open_table
-from reliability.data.missing import Missing, refuse_codes_labelled_missing
-from reliability.data.numbers import WORDLIKE_MARKERS
 from reliability.data.origin import Origin
-from reliability.data.places import as_typed
+from reliability.data.predictors.fixed import Predictors
 from reliability.data.ratings import Ratings
 from reliability.data.roles import score_columns, with_a_rater_a_column
-from reliability.data.screening import require_raters
+from reliability.data.scores.transforms import TRANSFORMS, Transform
+from reliability.data.screening.likeness import Likeness
+from reliability.data.screening.raters import require_raters
 from reliability.data.source import (
     Opened,
     decimal_mark,
     reading_notes,
 )
-from reliability.data.transforms import TRANSFORMS, Transform
-from reliability.data.units import Measurements, measurements, variable_label
 from reliability.errors import RatingsError
 from reliability.messages import Message, require_choice
 from reliability.options import TRANSFORM

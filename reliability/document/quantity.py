@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reliability.data.transforms import Transform
+from reliability.data.scores.transforms import Transform
 from reliability.document.intervals import with_units
 
 

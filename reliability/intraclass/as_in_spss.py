@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reliability.data.structure import Structure, describe
+from reliability.data.design.structure import Structure, describe
 from reliability.intervals.components import F
 from reliability.intervals.estimate import Estimate
 from reliability.models.closed_form import ClosedForm, mean_squares

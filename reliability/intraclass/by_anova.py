@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from reliability.data.arguments import Data, Names
-from reliability.data.listwise import complete_subjects
+from reliability.data.design.exclusions import complete_subjects
+from reliability.data.design.structure import Structure, describe
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure, describe
+from reliability.data.scores.transforms import TransformName
 from reliability.data.table import Table
-from reliability.data.transforms import TransformName
 from reliability.document import Block, Quantity
 from reliability.document.files import FilePath
 from reliability.errors import NO_VARIATION, RatingsError

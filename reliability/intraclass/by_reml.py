@@ -11,11 +11,11 @@ import pandas as pd
 from reliability.arrays import Floats
 from reliability.components import blocks
 from reliability.data.arguments import Data, Names
-from reliability.data.fixed import FixedEffects
+from reliability.data.design.times import timed_ratings
+from reliability.data.predictors.fixed import FixedEffects
 from reliability.data.ratings import Ratings
+from reliability.data.scores.transforms import TransformName
 from reliability.data.table import Table
-from reliability.data.times import timed_ratings
-from reliability.data.transforms import TransformName
 from reliability.document import FULL, SCREEN, Block, Quantity
 from reliability.document.files import FilePath
 from reliability.errors import RatingsError

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Floats
+from reliability.data.design.structure import Structure
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure
-from reliability.data.transforms import TRANSFORMS, Transform
+from reliability.data.scores.transforms import TRANSFORMS, Transform
 from reliability.errors import NotEstimableError, RatingsError
 from reliability.intervals.estimate import Estimate
 from reliability.intervals.quantities import Interval, Weights

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reliability.data.structure import sampled_unit
+from reliability.data.design.structure import sampled_unit
 from reliability.document import (
     PAPER,
     SCREEN,

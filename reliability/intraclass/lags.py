@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping, renumbered
-from reliability.data import visit_order
+from reliability.data.design import visit_order
 from reliability.models.study import Study
 
 COLUMNS = ["shortest", "longest", "subjects", "pairs", "value", "low", "high"]

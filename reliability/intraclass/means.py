@@ -7,7 +7,7 @@ import pandas as pd
 
 from reliability.arrays import Floats
 from reliability.components.projection import project
-from reliability.data.structure import REPLICATE, Structure
+from reliability.data.design.structure import REPLICATE, Structure
 from reliability.errors import RatingsError
 from reliability.intervals.quantities import Ratio
 from reliability.messages import Argument, Message

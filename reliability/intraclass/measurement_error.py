@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from reliability.data.structure import Structure
+from reliability.data.design.structure import Structure
 from reliability.intervals.quantities import Interval, Weights
 from reliability.models.forms import ONE_WAY, Form, reliability
 from reliability.reml.design import RESIDUAL

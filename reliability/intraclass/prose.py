@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from reliability.data.structure import sampled_unit
+from reliability.data.design.structure import sampled_unit
 from reliability.document import Quantity, Reference, span, with_interval
 from reliability.document.numbers import coefficient, test_text
 from reliability.intervals.components import OUTLIERS, F

@@ -1,6 +1,6 @@
 """Which forms belong beside the headline, and which need a caution in this design."""
 
-from reliability.data.structure import Structure
+from reliability.data.design.structure import Structure
 from reliability.intervals.components import SHARED_RATERS
 from reliability.intervals.estimate import Estimate
 from reliability.models.forms import (

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reliability.data.fixed import MAX_FIXED_COLUMNS, FixedEffects
 from reliability.data.labels import Factor
+from reliability.data.predictors.fixed import MAX_FIXED_COLUMNS, FixedEffects
 from reliability.errors import TooLargeError
 from reliability.messages import Message
 from reliability.models.fitted import Fitted

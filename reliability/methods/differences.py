@@ -6,7 +6,7 @@ import numpy as np
 
 from reliability.arrays import Floats
 from reliability.codes import Grouping
-from reliability.data.fixed import FixedEffects
+from reliability.data.predictors.fixed import FixedEffects
 from reliability.models.fitted import Fitted
 from reliability.models.fixed_effects import coefficient_columns
 from reliability.models.specification import fit_terms

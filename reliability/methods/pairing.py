@@ -14,8 +14,8 @@ from reliability.agreement.ranks import mid_ranks
 from reliability.arrays import Floats
 from reliability.codes import Grouping
 from reliability.data.arguments import Data
+from reliability.data.design.structure import describe
 from reliability.data.ratings import Ratings
-from reliability.data.structure import describe
 from reliability.data.table import Table
 from reliability.errors import RatingsError
 from reliability.messages import Message

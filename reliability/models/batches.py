@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from reliability.arrays import Floats, Integers
-from reliability.data.structure import Structure, describe
+from reliability.data.design.structure import Structure, describe
 from reliability.models.forms import ONE_WAY
 from reliability.models.gaps import alike, fit_together
 from reliability.models.study import Study

@@ -7,8 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from reliability.arrays import Floats
+from reliability.data.design.structure import Structure
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure
 from reliability.intervals.components import Components
 from reliability.intervals.strata import Strata
 from reliability.models.forms import FIXED, ONE_WAY, RANDOM, Form, find_form, forms

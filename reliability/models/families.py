@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from reliability.arrays import Booleans, Floats
-from reliability.data.categories import Categories, code_categories
-from reliability.data.censoring import ARGUMENTS, Censored
 from reliability.data.labels import plain
 from reliability.data.ratings import Grades, Ratings
+from reliability.data.scores.categories import Categories, code_categories
+from reliability.data.scores.censoring import ARGUMENTS, Censored
+from reliability.data.scores.transforms import TRANSFORMS
 from reliability.data.table import Table
-from reliability.data.transforms import TRANSFORMS
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, require_choice
 from reliability.models.oddities import codes_among_grades, suspected_codes

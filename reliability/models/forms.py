@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from reliability.data.structure import REPLICATE, Structure
+from reliability.data.design.structure import REPLICATE, Structure
 from reliability.errors import RatingsError
 from reliability.intervals.quantities import Ratio
 from reliability.words import counted, did_you_mean, listed

@@ -10,8 +10,8 @@ import numpy as np
 
 from reliability.arrays import Booleans, Floats, Integers
 from reliability.codes import Grouping
+from reliability.data.design.structure import describe, linked_groups
 from reliability.data.ratings import Ratings
-from reliability.data.structure import describe, linked_groups
 from reliability.errors import RatingsError
 
 _MOST_COVARIATES = 20

@@ -12,7 +12,7 @@ from scipy.special import ndtr, ndtri
 
 from reliability.arrays import Floats
 from reliability.codes import Grouping
-from reliability.data.fixed import FixedEffects
+from reliability.data.predictors.fixed import FixedEffects
 from reliability.data.ratings import Grades, Ratings
 from reliability.errors import RatingsError, UsedUpError
 from reliability.intervals.components import LATENT

@@ -4,7 +4,7 @@ import numpy as np
 
 from reliability.arrays import Booleans, Floats
 from reliability.data.ratings import Ratings
-from reliability.data.transforms import Transform
+from reliability.data.scores.transforms import Transform
 
 _REPEATED = [int(digit * count) for digit in "789" for count in range(2, 9)]
 _NEAR_NINES = [10**power - less for power in range(2, 7) for less in (2, 3)]

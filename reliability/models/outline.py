@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from reliability.data.structure import Structure
+from reliability.data.design.structure import Structure
 from reliability.models.forms import Form
 from reliability.models.protocol import Estimator, Model
 

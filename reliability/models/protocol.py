@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from reliability.arrays import Floats
-from reliability.data.structure import Structure
+from reliability.data.design.structure import Structure
 from reliability.intervals.quantities import Interval, Ratio, Weights
 from reliability.models.forms import Form
 from reliability.models.settings import Settings

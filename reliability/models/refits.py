@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reliability.arrays import Floats, Integers
-from reliability.data.structure import describe
+from reliability.data.design.structure import describe
 from reliability.errors import RatingsError
 from reliability.intervals.components import Refit
 from reliability.models.fitted import Fitted

@@ -9,9 +9,9 @@ import numpy as np
 
 from reliability.arrays import Floats
 from reliability.codes import Grouping
-from reliability.data.fixed import FixedEffects, uses_up
+from reliability.data.design.structure import Structure, linked_groups, sampled_unit
+from reliability.data.predictors.fixed import FixedEffects, uses_up
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure, linked_groups, sampled_unit
 from reliability.errors import NO_VARIATION, NotEstimableError, RatingsError, UsedUpError
 from reliability.messages import Message, joined
 from reliability.models.fitted import Fitted

@@ -9,8 +9,8 @@ from typing import ClassVar
 import numpy as np
 
 from reliability.arrays import Booleans, Floats
+from reliability.data.design.structure import Structure, describe
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure, describe
 from reliability.errors import NotEstimableError, RatingsError
 from reliability.intervals.components import Components
 from reliability.intervals.quantities import Interval

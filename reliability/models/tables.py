@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from reliability.data.fixed import FixedEffects
+from reliability.data.predictors.fixed import FixedEffects
 from reliability.intervals.estimate import Estimate
 from reliability.intervals.quantities import with_merged
 from reliability.models import fixed_effects

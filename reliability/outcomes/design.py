@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reliability.data.cells.places import count_rows
 from reliability.data.outcomes import Outcomes
-from reliability.data.places import count_rows
 from reliability.data.ratings import Ratings
 from reliability.data.source import reading_notes
 from reliability.errors import RatingsError

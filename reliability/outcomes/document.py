@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from reliability.data.origin import Paths
+from reliability.data.scores.transforms import TRANSFORMS
 from reliability.data.source import reading_notes
-from reliability.data.transforms import TRANSFORMS
 from reliability.document import (
     PAPER,
     SCREEN,

@@ -9,7 +9,7 @@ import pandas as pd
 from reliability.data.arguments import Data, Names
 from reliability.data.outcomes import Outcomes
 from reliability.data.ratings import Ratings
-from reliability.data.transforms import TransformName
+from reliability.data.scores.transforms import TransformName
 from reliability.document.result import quantity_of
 from reliability.intervals.components import method_name
 from reliability.intervals.multiplicity import adjusted_p

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from reliability.data.transforms import TRANSFORMS
+from reliability.data.scores.transforms import TRANSFORMS
 from reliability.document import Quantity, with_interval
 from reliability.document.numbers import coefficient
 from reliability.document.references import SCALE_WORKS

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from reliability.arrays import Floats
-from reliability.data.fixed import FixedEffects
 from reliability.data.labels import Factor
+from reliability.data.predictors.fixed import FixedEffects
 from reliability.data.ratings import Ratings
 
 _MOST_RATINGS, _LEAST_FILLED = 2_000, 0.3

@@ -9,9 +9,9 @@ from typing import Self
 import pandas as pd
 
 from reliability.arrays import Booleans
+from reliability.data.design.structure import sampled_unit
 from reliability.data.labels import Factor, plain
 from reliability.data.ratings import Ratings
-from reliability.data.structure import sampled_unit
 from reliability.document.columns import label
 from reliability.document.numbers import coefficient, percent
 from reliability.messages import Message, Text

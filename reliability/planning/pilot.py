@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from reliability.data.design.structure import Structure
 from reliability.data.origin import Paths
-from reliability.data.structure import Structure
 from reliability.errors import RatingsError
 from reliability.intervals.components import LATENT
 from reliability.intervals.estimate import Estimate

@@ -10,8 +10,8 @@ from scipy.special import ndtr, ndtri
 
 from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping
-from reliability.data.fixed import FixedEffects
 from reliability.data.labels import Factor
+from reliability.data.predictors.fixed import FixedEffects
 from reliability.data.ratings import Ratings
 from reliability.document.files import FilePath
 from reliability.intervals.estimate import Test, tail_of

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from reliability.data.design.structure import Structure
 from reliability.data.labels import Factor
 from reliability.data.layouts.proposal import is_rater
 from reliability.data.origin import Layout
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure
 from reliability.messages import Message, Text
 from reliability.models.forms import FIXED, ONE_WAY, RANDOM, Form
 from reliability.wording import latent

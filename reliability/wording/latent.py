@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reliability.data.censoring import WORDS
 from reliability.data.ratings import Ratings
+from reliability.data.scores.censoring import WORDS
 from reliability.document import Reference
 from reliability.document.numbers import percent
 from reliability.messages import Message, Text

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reliability.data.design.structure import Structure
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure
 from reliability.wording.design import ratings_each
 from reliability.wording.names import Nouns
 from reliability.wording.sentences import RETEST_INTERVAL, exclusions, transformation

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import NormalDist
 
-from reliability.data.structure import Structure
+from reliability.data.design.structure import Structure
 from reliability.document import Reference
 from reliability.document.references import MCGRAW_WONG, SCALE_WORKS
 from reliability.messages import Message, Text

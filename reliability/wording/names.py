@@ -2,8 +2,8 @@
 
 import re
 
+from reliability.data.design.structure import Structure
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure
 from reliability.models.forms import ONE_WAY, Form, kind_words, mean_words
 from reliability.words import counted, listed
 

@@ -9,8 +9,8 @@ import pyreadstat
 import pytest
 from numpy.testing import assert_allclose
 
+from reliability.data.cells.numbers import as_numbers
 from reliability.data.files import read_ratings, read_table
-from reliability.data.numbers import as_numbers
 from reliability.errors import RatingsError
 
 ROWS = [["id", "score"], [1, 2.5], [2, 3]]

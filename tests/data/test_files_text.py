@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
+from reliability.data.cells.numbers import as_numbers
 from reliability.data.files import read_ratings, read_table
-from reliability.data.numbers import as_numbers
 from reliability.errors import RatingsError
 
 CLEAN = "id,rater,score\n1,A,1.5\n1,B,\n2,A,3.25\n2,B,-4\n"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import reliability as rel
-from reliability.data.fixed import FixedEffects
+from reliability.data.predictors.fixed import FixedEffects
 from tests.studies import LONG, long, table
 
 RNG = np.random.default_rng(0)

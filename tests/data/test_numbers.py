@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from reliability.data.numbers import CategoriesError, as_numbers
+from reliability.data.cells.numbers import CategoriesError, as_numbers
 from reliability.errors import RatingsError
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from reliability.data.screening import require_raters
+from reliability.data.screening.raters import require_raters
 from reliability.errors import RatingsError
 
 SIZES = (10, 30, 100)

@@ -10,10 +10,8 @@ import pandas as pd
 
 from reliability.arrays import Floats
 from reliability.data.arguments import name_key
-from reliability.data.files.decimal_mark import evident_mark, infer_mark
-from reliability.data.files.table import Cells, Request, Table, cells_where, listed, spell
-from reliability.data.missing import missing_note
-from reliability.data.numbers import (
+from reliability.data.cells.missing import missing_note
+from reliability.data.cells.numbers import (
     MISSING_MARKERS,
     is_ambiguous,
     is_number,
@@ -21,6 +19,8 @@ from reliability.data.numbers import (
     parse_numbers,
     split_limit,
 )
+from reliability.data.files.decimal_mark import evident_mark, infer_mark
+from reliability.data.files.table import Cells, Request, Table, cells_where, listed, spell
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from reliability.data.numbers import OTHER_MARK, is_ambiguous, parse_number
+from reliability.data.cells.numbers import OTHER_MARK, is_ambiguous, parse_number
 
 _HUNDREDS = re.compile(r"-?[1-9][0-9]{2}")
 

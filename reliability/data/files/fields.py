@@ -7,9 +7,9 @@ from itertools import chain, zip_longest
 import numpy as np
 import pandas as pd
 
+from reliability.data.cells.numbers import MISSING_MARKERS
 from reliability.data.files.decimal_mark import evident_mark
 from reliability.data.files.table import Cells
-from reliability.data.numbers import MISSING_MARKERS
 
 # From 3.1 pandas always rounds correctly, and warns about this option.
 _PANDAS_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))

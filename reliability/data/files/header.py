@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from reliability.data.arguments import REPEATED_NAME
+from reliability.data.cells.numbers import MISSING_MARKERS, is_number
 from reliability.data.files.rows import drop_rows_without_data
 from reliability.data.files.summaries import drop_summary_rows
 from reliability.data.files.table import (
@@ -23,7 +24,6 @@ from reliability.data.files.table import (
     preview,
     shape_of,
 )
-from reliability.data.numbers import MISSING_MARKERS, is_number
 from reliability.errors import RatingsError
 from reliability.messages import Message
 

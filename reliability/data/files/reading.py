@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 
 from reliability.data.arguments import Names, as_list, name_key
+from reliability.data.cells.missing import Missing, MissingCodes
+from reliability.data.cells.numbers import check_decimal
 from reliability.data.files.columns import typed_frame
 from reliability.data.files.delimited import read_delimited
 from reliability.data.files.statistical import STATISTICAL_SUFFIXES, read_statistical
 from reliability.data.files.table import Request, Table
 from reliability.data.files.workbook import list_sheets, read_workbook
 from reliability.data.layouts.pattern import is_laid_out
-from reliability.data.missing import Missing, MissingCodes
-from reliability.data.numbers import check_decimal
 from reliability.errors import RatingsError
 from reliability.messages import Message, as_attrs
 from reliability.options import READING

@@ -6,10 +6,10 @@ import numpy as np
 
 from reliability.arrays import Booleans
 from reliability.data.arguments import name_key
+from reliability.data.cells.numbers import MISSING_MARKERS, is_number
 from reliability.data.files.summaries.cells import count_numbers
 from reliability.data.files.summaries.marks import Mark, holds_identifiers, label_marks
 from reliability.data.files.table import Cells, Table, cells_where, is_blank, named_rows, spell
-from reliability.data.numbers import MISSING_MARKERS, is_number
 
 _LABELS_COMPARED = 50
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from reliability.data.numbers import is_number
-from reliability.data.units import split_unit
+from reliability.data.cells.numbers import is_number
+from reliability.data.cells.units import split_unit
 from reliability.errors import RatingsError
 from reliability.messages import Message
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from reliability.arrays import Booleans, Integers
 from reliability.data.arguments import name_key
-from reliability.data.missing import Missing
+from reliability.data.cells.missing import Missing
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text
 

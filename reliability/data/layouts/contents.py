@@ -12,7 +12,7 @@ from reliability.data.arguments import name_key
 from reliability.data.layouts.matching import Column, Matches
 from reliability.data.layouts.plan import MEASURE, Plan
 from reliability.data.layouts.proposal import concordance
-from reliability.data.profiles import Profile
+from reliability.data.screening.profiles import Profile
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import listed

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from reliability.data.spelling import spelling_key
-from reliability.data.units import KNOWN_UNIT, split_label
+from reliability.data.cells.spelling import spelling_key
+from reliability.data.cells.units import KNOWN_UNIT, split_label
 
 Item = TypeVar("Item")
 

@@ -45,7 +45,7 @@ from reliability.data.layouts.sheets import (
 )
 from reliability.data.layouts.slips import refuse_slips
 from reliability.data.layouts.unstated import refuse_unstated
-from reliability.data.likeness import Likeness
+from reliability.data.screening.likeness import Likeness
 from reliability.data.source import Opened
 from reliability.errors import RatingsError
 from reliability.messages import Text

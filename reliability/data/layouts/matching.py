@@ -12,10 +12,10 @@ from reliability.data.arguments import (
     find_column,
     name_key,
 )
+from reliability.data.cells.units import split_label, unit_key
 from reliability.data.layouts.grid import linked_sets
 from reliability.data.layouts.plan import MEASURE, Plan
 from reliability.data.layouts.sheets import Sheet
-from reliability.data.units import split_label, unit_key
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message, Text
 from reliability.words import listed

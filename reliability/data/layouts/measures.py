@@ -5,9 +5,9 @@ from itertools import chain
 from typing import Any
 
 from reliability.data.arguments import as_list, is_list, list_argument, name_key
+from reliability.data.cells.units import split_label
 from reliability.data.layouts.matching import Column, related_sets
 from reliability.data.layouts.plan import MEASURE, Plan
-from reliability.data.units import split_label
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import counted, did_you_mean, listed

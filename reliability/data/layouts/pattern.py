@@ -9,7 +9,7 @@ from string import Formatter
 from typing import Any
 
 from reliability.data.arguments import is_path
-from reliability.data.spelling import spelling_key
+from reliability.data.cells.spelling import spelling_key
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 

@@ -9,7 +9,7 @@ from typing import Any
 from reliability.data.arguments import ROLES, as_list, is_list, name_key, name_keys
 from reliability.data.layouts.pattern import Pattern
 from reliability.data.layouts.sheets import require_distinct
-from reliability.data.likeness import Likeness
+from reliability.data.screening.likeness import Likeness
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import did_you_mean

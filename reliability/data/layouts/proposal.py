@@ -19,7 +19,7 @@ from reliability.data.arguments import (
     other_columns,
 )
 from reliability.data.layouts.grid import Grid, grids
-from reliability.data.profiles import Profile
+from reliability.data.screening.profiles import Profile
 from reliability.data.source import open_frame
 from reliability.errors import RatingsError
 from reliability.messages import as_message

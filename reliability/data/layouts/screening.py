@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from reliability.data.arguments import list_argument, name_key
-from reliability.data.arithmetic import summaries
+from reliability.data.cells.spelling import shape_of
 from reliability.data.files.summaries import without_summary_rows
 from reliability.data.layouts.matching import Column
 from reliability.data.layouts.plan import MEASURE, Plan
 from reliability.data.layouts.sheets import Sheet
 from reliability.data.layouts.stacking import Block
-from reliability.data.likeness import Likeness, numeric_measures
-from reliability.data.profiles import Profile
-from reliability.data.screening import require_raters
-from reliability.data.screening_words import names
+from reliability.data.screening.arithmetic import summaries
+from reliability.data.screening.likeness import Likeness, numeric_measures
+from reliability.data.screening.profiles import Profile
+from reliability.data.screening.raters import require_raters
+from reliability.data.screening.refusal import names
 from reliability.data.source import decimal_mark
-from reliability.data.spelling import shape_of
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import listed

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from reliability.data.arguments import Data, name_key, name_keys, reading_options
+from reliability.data.cells.places import sheet_words
 from reliability.data.files.header_rows import Header, header_name
 from reliability.data.files.reading import read_with_table, sheets_of
 from reliability.data.files.table import column_letter, spell
 from reliability.data.frames import is_array
 from reliability.data.layouts.pattern import Pattern, has_fields, names_files
-from reliability.data.places import sheet_words
 from reliability.data.source import open_frame, reading_notes
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text, as_message

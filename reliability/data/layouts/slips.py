@@ -8,12 +8,12 @@ from itertools import combinations, product
 from typing import Any
 
 from reliability.data.arguments import name_key
+from reliability.data.cells.spelling import shape_of
+from reliability.data.cells.units import split_label, unit_key
 from reliability.data.layouts.matching import Column, Matches, Value, units_error
 from reliability.data.layouts.pattern import Pattern
 from reliability.data.layouts.plan import MEASURE, REPLICATE, Plan
 from reliability.data.layouts.sheets import Sheet
-from reliability.data.spelling import shape_of
-from reliability.data.units import split_label, unit_key
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text
 from reliability.words import listed

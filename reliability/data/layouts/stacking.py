@@ -10,13 +10,13 @@ import pandas as pd
 
 from reliability.arrays import Integers
 from reliability.data.arguments import name_key, name_keys
+from reliability.data.cells.numbers import parse_number
+from reliability.data.cells.places import Piece, Places
 from reliability.data.files.table import spell
 from reliability.data.labels import follows
 from reliability.data.layouts.matching import Column
 from reliability.data.layouts.plan import MEASURE, Plan
 from reliability.data.layouts.sheets import Sheet
-from reliability.data.numbers import parse_number
-from reliability.data.places import Piece, Places
 from reliability.errors import RatingsError
 from reliability.words import listed
 

@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 
 from reliability.codes import Grouping
+from reliability.data.design.structure import Structure
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure
 from reliability.models.forms import ONE_WAY, RANDOM, Form, form_name
 from reliability.models.latent_fit import Observed
 from reliability.models.latent_study import LatentStudy

@@ -10,8 +10,8 @@ import pandas as pd
 
 from reliability.arrays import Floats
 from reliability.components.latent_blocks import effect_tables
-from reliability.data.censoring import WORDS
 from reliability.data.ratings import Ratings
+from reliability.data.scores.censoring import WORDS
 from reliability.document import Block, Quantity
 from reliability.intervals.estimate import Estimate
 from reliability.intraclass.families import notes, tables

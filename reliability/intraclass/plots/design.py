@@ -7,8 +7,8 @@ import numpy as np
 
 from reliability.arrays import Floats, Integers
 from reliability.codes import Grouping
+from reliability.data.design.structure import Structure
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure
 from reliability.document.figures import marks
 from reliability.document.figures.plot import Plot
 from reliability.document.figures.style import BLUE, LIGHT_GREY, literal, rows_size

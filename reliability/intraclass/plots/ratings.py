@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Floats, Integers
+from reliability.data.design.structure import Structure
 from reliability.data.labels import Factor
 from reliability.data.ratings import Ratings
-from reliability.data.structure import Structure
 from reliability.document import Quantity
 from reliability.document.figures import marks
 from reliability.document.figures.plot import Plot

@@ -8,7 +8,7 @@ from typing import Any
 from reliability.data.arguments import Data, Names
 from reliability.data.frames import is_array
 from reliability.data.outcomes import Outcomes
-from reliability.data.transforms import TransformName
+from reliability.data.scores.transforms import TransformName
 from reliability.errors import RatingsError
 from reliability.messages import Message
 from reliability.models.settings import Settings

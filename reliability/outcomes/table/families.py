@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reliability.arrays import Floats
-from reliability.data.categories import code_categories
-from reliability.data.censoring import Censored
 from reliability.data.outcomes import Outcomes
 from reliability.data.ratings import Ratings
+from reliability.data.scores.categories import code_categories
+from reliability.data.scores.censoring import Censored
 from reliability.data.table import Table
 from reliability.document.numbers import percent
 from reliability.errors import RatingsError

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from reliability.data.cells.units import split_label
 from reliability.data.outcomes import Outcomes
 from reliability.data.table import Table
-from reliability.data.units import split_label
 from reliability.document import Quantity
 from reliability.document.columns import label
 from reliability.document.numbers import measure

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reliability.data.structure import sampled_unit
+from reliability.data.design.structure import sampled_unit
 from reliability.document.references import MCGRAW_WONG
 from reliability.messages import Message, Text
 from reliability.models.forms import FIXED, Form

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Floats
+from reliability.data.cells.missing import Missing
+from reliability.data.cells.numbers import OTHER_MARK, parse_number
 from reliability.data.files.decimal_mark import evident_mark
 from reliability.data.files.table import Cells, spell
-from reliability.data.missing import Missing
-from reliability.data.numbers import OTHER_MARK, parse_number
 
 ROWS_SAMPLED = 1_000
 # Such as 23.1, 23.1 mm, n = 30, 23.1 ± 5.4 or (5.4).

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from reliability.data.arguments import name_key
+from reliability.data.cells.missing import Missing
 from reliability.data.files.summaries.cells import last_digits
 from reliability.data.files.summaries.marks import LONGEST_BLOCK, Mark, label_marks
 from reliability.data.files.summaries.search import drop_summary_rows
 from reliability.data.files.table import Table, as_cells
-from reliability.data.missing import Missing
 
 _ROWS_SAMPLED, _COLUMNS_SAMPLED = 100, 12
 

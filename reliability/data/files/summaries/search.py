@@ -6,13 +6,13 @@ from itertools import takewhile
 import numpy as np
 
 from reliability.arrays import Booleans
+from reliability.data.cells.missing import Missing
 from reliability.data.files.summaries.arithmetic import Finding
 from reliability.data.files.summaries.cells import ROWS_SAMPLED
 from reliability.data.files.summaries.marks import LONGEST_BLOCK, Mark
 from reliability.data.files.summaries.sheet import Sheet
 from reliability.data.files.summaries.verdicts import FEWEST_SUBJECTS, NOTABLE, RARE, SUSPECT, Block
 from reliability.data.files.table import Table, named_rows, spell
-from reliability.data.missing import Missing
 from reliability.errors import RatingsError
 from reliability.words import listed
 

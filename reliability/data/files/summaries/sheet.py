@@ -4,12 +4,12 @@ import numpy as np
 
 from reliability.arrays import Booleans
 from reliability.data.arguments import name_key
+from reliability.data.cells.missing import Missing
 from reliability.data.files.summaries.arithmetic import Comparison
 from reliability.data.files.summaries.cells import ROWS_SAMPLED, Scores, count_numbers
 from reliability.data.files.summaries.marks import LONGEST_BLOCK, Mark, holds_identifiers, row_marks
 from reliability.data.files.summaries.verdicts import FEWEST_SUBJECTS, NOTABLE, Block
 from reliability.data.files.table import Table, spell
-from reliability.data.missing import Missing
 
 _COLUMNS_SEEN, _COLUMNS_CHECKED = 200, 12
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Booleans, Floats, Integers
-from reliability.data.numbers import (
+from reliability.data.cells.numbers import (
     as_numbers,
     distinct_cells,
     first_cells,
@@ -18,7 +18,7 @@ from reliability.data.numbers import (
     parse_either,
     parse_number,
 )
-from reliability.data.spelling import spelling_key, visible
+from reliability.data.cells.spelling import spelling_key, visible
 from reliability.errors import RatingsError
 from reliability.messages import Message
 from reliability.words import counted, listed

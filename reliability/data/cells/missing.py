@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from reliability.arrays import Booleans, Floats
-from reliability.data.numbers import parse_number
+from reliability.data.cells.numbers import parse_number
 from reliability.errors import RatingsError
 from reliability.messages import Message
 from reliability.words import counted

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reliability.arrays import Floats
-from reliability.data.profiles import Profile
+from reliability.data.screening.profiles import Profile
 
 _ROWS_CHECKED = 200
 _LARGEST_COUNT = 1e6

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Booleans, Floats, Integers
-from reliability.data.places import places_of
-from reliability.data.spelling import spelling_key, visible
+from reliability.data.cells.places import places_of
+from reliability.data.cells.spelling import spelling_key, visible
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text
 from reliability.words import counted

@@ -11,9 +11,9 @@ import pandas as pd
 from reliability.arrays import Floats
 from reliability.codes import Grouping
 from reliability.data.arguments import find_column, two_roles_error
-from reliability.data.identity import refuse_repeats
+from reliability.data.cells.numbers import MISSING_MARKERS, as_numbers, first_cells, is_date
+from reliability.data.design.identity import refuse_repeats
 from reliability.data.labels import Factor, code_labels
-from reliability.data.numbers import MISSING_MARKERS, as_numbers, first_cells, is_date
 from reliability.data.ratings import Ratings
 from reliability.data.table import Table
 from reliability.errors import RatingsError

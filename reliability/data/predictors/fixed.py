@@ -11,10 +11,10 @@ import pandas as pd
 from reliability.arrays import Booleans, Floats, Integers
 from reliability.codes import Grouping
 from reliability.data.arguments import as_list, find_column
-from reliability.data.contrasts import contrast_label
-from reliability.data.formula import Formula
+from reliability.data.cells.numbers import MISSING_MARKERS, CategoriesError, as_numbers
 from reliability.data.labels import Factor, code_column
-from reliability.data.numbers import MISSING_MARKERS, CategoriesError, as_numbers
+from reliability.data.predictors.contrasts import contrast_label
+from reliability.data.predictors.formula import Formula
 from reliability.errors import RatingsError, TooLargeError
 from reliability.messages import Message
 from reliability.words import listed

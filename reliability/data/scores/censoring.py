@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Booleans, Floats, Integers
-from reliability.data.numbers import (
+from reliability.data.cells.numbers import (
     distinct_cells,
     first_cells,
     is_ambiguous,
@@ -18,9 +18,9 @@ from reliability.data.numbers import (
     parse_either,
     split_limit,
 )
+from reliability.data.cells.units import split_unit
 from reliability.data.ratings import Ratings
 from reliability.data.table import Table
-from reliability.data.units import split_unit
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Message
 from reliability.words import counted

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Floats, Integers
-from reliability.data.labels import follows, in_order
-from reliability.data.missing import Missing
-from reliability.data.numbers import (
+from reliability.data.cells.missing import Missing
+from reliability.data.cells.numbers import (
     MISSING_MARKERS,
     WORDLIKE_MARKERS,
     as_numbers,
@@ -21,9 +20,10 @@ from reliability.data.numbers import (
     missing_advice,
     parse_number,
 )
-from reliability.data.spelling import spelling_key, visible
+from reliability.data.cells.spelling import spelling_key, visible
+from reliability.data.cells.units import split_unit, unit_key
+from reliability.data.labels import follows, in_order
 from reliability.data.table import Table
-from reliability.data.units import split_unit, unit_key
 from reliability.errors import RatingsError
 from reliability.messages import Argument, Call, Message, Text, joined
 from reliability.words import counted, did_you_mean, listed

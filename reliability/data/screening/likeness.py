@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from reliability.arrays import Booleans, Floats
-from reliability.data.profiles import Profile
+from reliability.data.screening.profiles import Profile
 
 # Raters' "scores" share a scale, "ranks" need not, and the "items" of a score may form subscales.
 Likeness = Literal["scores", "ranks", "items"]

@@ -9,9 +9,9 @@ import pandas as pd
 
 from reliability.arrays import Integers
 from reliability.data.arguments import is_list
-from reliability.data.arithmetic import row_totals_of_counts
-from reliability.data.categories import category_key
-from reliability.data.numbers import as_numbers, distinct_cells
+from reliability.data.cells.numbers import as_numbers, distinct_cells
+from reliability.data.scores.categories import category_key
+from reliability.data.screening.arithmetic import row_totals_of_counts
 from reliability.data.source import rating_columns
 from reliability.errors import RatingsError, TooLargeError
 from reliability.messages import Message, Text

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from reliability.arrays import Booleans, Floats
-from reliability.data.numbers import (
+from reliability.data.cells.numbers import (
     MISSING_MARKERS,
     as_floats,
     distinct_cells,
@@ -20,8 +20,8 @@ from reliability.data.numbers import (
     is_date,
     parse_either,
 )
-from reliability.data.spelling import spelling_key
-from reliability.data.units import split_unit
+from reliability.data.cells.spelling import spelling_key
+from reliability.data.cells.units import split_unit
 from reliability.words import listed
 
 _MOST_ROWS = 2_000

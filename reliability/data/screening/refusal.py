@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reliability.data.arguments import LONGEST_LIST
-from reliability.data.likeness import Measure
-from reliability.data.profiles import Profile
+from reliability.data.screening.likeness import Measure
+from reliability.data.screening.profiles import Profile
 from reliability.errors import RatingsError
 from reliability.messages import Message, Text, joined
 from reliability.words import counted, listed

@@ -14,7 +14,7 @@ import pandas as pd
 
 from reliability.arrays import Floats
 from reliability.data.arguments import find_column
-from reliability.data.contrasts import formula_labels
+from reliability.data.predictors.contrasts import formula_labels
 from reliability.errors import RatingsError
 from reliability.messages import Message
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reliability.data.arithmetic import is_serial, row_totals_of_counts, summaries
-from reliability.data.likeness import (
+from reliability.data.screening.arithmetic import is_serial, row_totals_of_counts, summaries
+from reliability.data.screening.likeness import (
     FEWEST_ROWS,
     Likeness,
     Measure,
     numeric_measures,
     share_categories,
 )
-from reliability.data.profiles import Profile
-from reliability.data.screening_words import NOT_ALL, Faults, names, refusal
+from reliability.data.screening.profiles import Profile
+from reliability.data.screening.refusal import NOT_ALL, Faults, names, refusal
 from reliability.errors import RatingsError
 from reliability.messages import Message
 

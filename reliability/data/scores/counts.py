@@ -9,11 +9,11 @@ import pandas as pd
 
 from reliability.arrays import Integers
 from reliability.data.arguments import Data, as_list, find_column
-from reliability.data.categories import Categories, category_key, code_categories
-from reliability.data.count_cells import Counts, keys_of, read_counts, shared_categories
 from reliability.data.frames import is_array
 from reliability.data.layouts.pattern import is_laid_out
 from reliability.data.loading import open_plain
+from reliability.data.scores.categories import Categories, category_key, code_categories
+from reliability.data.scores.count_cells import Counts, keys_of, read_counts, shared_categories
 from reliability.data.source import reading_notes
 from reliability.data.table import Table
 from reliability.errors import RatingsError

@@ -1,0 +1,1 @@
+"""Covariates, factors and formulas, to a matrix of fixed effects."""

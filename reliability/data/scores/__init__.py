@@ -1,0 +1,1 @@
+"""Scores that are no plain numbers: transformed, in categories, censored, or counted."""

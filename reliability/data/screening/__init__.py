@@ -1,0 +1,1 @@
+"""Whether columns could be raters of one thing, judged from their numbers."""
