@@ -11,6 +11,7 @@ import numpy as np
 
 from reliability.data.arguments import REPEATED_NAME
 from reliability.data.cells.numbers import MISSING_MARKERS, is_number
+from reliability.data.cells.spelling import shape_of
 from reliability.data.files.rows import drop_rows_without_data
 from reliability.data.files.summaries import drop_summary_rows
 from reliability.data.files.table import (
@@ -22,7 +23,6 @@ from reliability.data.files.table import (
     listed,
     named_rows,
     preview,
-    shape_of,
 )
 from reliability.errors import RatingsError
 from reliability.messages import Message

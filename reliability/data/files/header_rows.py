@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from reliability.data.arguments import name_key
+from reliability.data.cells.spelling import shape_of
 from reliability.data.files.header import Row, find_header, looks_like_data, repeated_name
-from reliability.data.files.table import Request, shape_of
+from reliability.data.files.table import Request
 from reliability.errors import RatingsError
 from reliability.messages import Message
 

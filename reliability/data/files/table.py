@@ -1,6 +1,5 @@
 """What every format's reader hands on: named columns of cells that are not yet typed."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,7 +18,6 @@ from reliability.messages import Message, Text
 Cells = NDArray[Any]
 
 _ITEMS_SHOWN = 5
-_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -74,11 +72,6 @@ def spell(cell: object) -> str:
     if pd.isna(cell):
         return ""
     return str(cell).removesuffix(".0")
-
-
-def shape_of(text: str) -> str:
-    """The same for texts that differ only in their numbers, as P1 and P25 do."""
-    return _DIGITS.sub("0", text)
 
 
 def as_cells(column: pd.Series | pd.Index) -> Cells:

@@ -8,8 +8,9 @@ import numpy as np
 
 from reliability.arrays import Integers
 from reliability.data.cells.numbers import MISSING_MARKERS, is_number
+from reliability.data.cells.spelling import shape_of
 from reliability.data.files.summaries.cells import ROWS_SAMPLED
-from reliability.data.files.table import Cells, Table, is_blank, shape_of, spell
+from reliability.data.files.table import Cells, Table, is_blank, spell
 
 LONGEST_BLOCK = 20
 _MOST = 0.75
