@@ -45,6 +45,13 @@ _BIAS_KINDS = {
 }
 
 
+def all_zero(noun: str, effect: str = "bias") -> str:
+    return (
+        f"The {noun} variance was estimated as zero, so every {effect} is predicted as zero "
+        f"and has no interval. This does not show that the {noun}s have no bias."
+    )
+
+
 def other_questions(result: Coefficients, *, all_forms: bool = False) -> Table:
     """The screen's table: what belongs beside the headline, or else every other form."""
     headline = result.study.headline
@@ -186,10 +193,7 @@ def raters(result: Coefficients, frame: Lazy[pd.DataFrame], quantity: Quantity) 
 
     def legend() -> Iterator[str]:
         if shrunk_to_zero(result.biases):
-            yield (
-                f"The {noun} variance was estimated as zero, so every bias is predicted as zero "
-                f"and has no interval. This does not show that the {noun}s have no bias."
-            )
+            yield all_zero(noun)
         if result.has_error_sds:
             yield (
                 f"The error SD is a {noun}'s own scatter about the subjects' true scores, apart "

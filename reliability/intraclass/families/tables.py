@@ -10,6 +10,8 @@ from reliability.document.blocks import Lazy
 from reliability.document.columns import whole
 from reliability.document.numbers import measure
 from reliability.intraclass.coefficients import Coefficients
+from reliability.intraclass.tables import all_zero
+from reliability.models.biases import NOT_ESTIMABLE, PREDICTED, shrunk_to_zero
 from reliability.wording.names import Nouns, bias_word, capitalised
 
 _MOST_ON_SCREEN = 12
@@ -24,25 +26,26 @@ def raters(result: Coefficients, frame: Lazy[pd.DataFrame], quantity: Quantity) 
     role, level, nouns = result.structure.facets[0], result.headline.level, Nouns(result.ratings)
     noun = nouns.one(role)
     first = [Stub(capitalised(noun)), Number("n", "Ratings", whole)]
-    if not result.study.headline.latent:
+    word, latent = bias_word(result.study.headline, role), result.study.headline.latent
+    if not latent:
         heading = quantity.on(result.transform).heading("Bias")
         bias = Estimated("bias", heading, level, measure, joined=True)
         columns = [*first, Number("censored", "Censored", whole), bias]
-        caption, where = f"Bias of each {noun}", FULL
     else:
-        word = bias_word(result.study.headline, role)
         columns = [*first, Estimated("bias", word, level, on_latent_scale)]
-        caption, where = f"{word} of each {noun}", SCREEN | FULL if has_few_raters(result) else FULL
+    where = SCREEN | FULL if latent and has_few_raters(result) else FULL
 
     def legend() -> Iterator[str]:
-        if (kind := result.biases[1]) == "not estimable":
+        if (kind := result.biases[1]) == NOT_ESTIMABLE:
             yield f"This design cannot estimate the effect of each {noun}."
-        elif result.study.headline.latent:
+        elif latent:
             yield (
                 f"In SDs of the latent score. Above zero means higher categories than the average "
-                f"{noun}{'; shrunk towards zero' * (kind == 'predicted')}."
+                f"{noun}{'; shrunk towards zero' * (kind == PREDICTED)}."
             )
-        elif kind == "predicted":
+        elif kind == PREDICTED:
             yield "Biases are predicted by the model, and so shrunk towards zero."
+        if shrunk_to_zero(result.biases):
+            yield all_zero(noun, word.lower())
 
-    return Table(caption, frame, columns, where, name="raters", footnotes=legend)
+    return Table(f"{word} of each {noun}", frame, columns, where, name="raters", footnotes=legend)
