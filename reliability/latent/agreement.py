@@ -42,10 +42,8 @@ class Pairs:
 
     def agreement(self, tail: float) -> Agreement:
         """Joins the errors of the ratio and of the thresholds, as a root sum of squares."""
-        design = self._design
         estimate, *limits = self.components.extremes(self.ratio, tail)
-        to_cuts = np.eye(design.n_effects)[design.thresholds]
-        to_cuts[:, design.fixed_levels] = -design.level_weights
+        to_cuts = self._design.average_thresholds()
         cuts = (to_cuts @ self.mode.effects)[None]
         value = self._measures(cuts, estimate)
         by_ratio = np.hstack([self._measures(cuts, limit) for limit in limits])
@@ -55,7 +53,8 @@ class Pairs:
             for sign in (-1, 1)
         )
         value = np.round(value[:, 0], 8)
-        value[value > 1 - 1e-6] = 1  # no fit stops so near, unless agreement is perfect
+        if self.components.value(self.ratio)[0] > 1 - 1e-12:  # the sums only come near to 1
+            value[:] = 1
         limits = [np.maximum(value - below, 0), np.minimum(value + above, 1)]
         return Agreement(*(interval(*row) for row in zip(value, *limits, strict=True)))
 

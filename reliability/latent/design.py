@@ -80,6 +80,12 @@ class Design:
         """Each fixed level's share of the ratings."""
         return self.factor.counts / len(self.covariates) if self.factor else np.empty(0)
 
+    def average_thresholds(self) -> Floats:
+        """Contrasts of the effects that give the thresholds of the average fixed level."""
+        contrasts = np.eye(self.n_effects)[self.thresholds]
+        contrasts[:, self.fixed_levels] = -self.level_weights
+        return contrasts
+
     @cached_property
     def membership(self) -> Floats:
         """(outer term, random effect)."""
@@ -109,14 +115,40 @@ class Design:
     @cached_property
     def cells(self) -> Grouping:
         """Ratings that have the same likelihood, given their inner effects. Sorted by kind."""
-        signs = [level.signs for level in self.nesting.levels if level.signs is not None]
         cells = Grouping.of(self.response.kinds)
         for codes in self.columns.T:
             cells = cells.cross(Grouping.of(codes))
-        for values in (self.response.offsets, *self.covariates.T, *signs):
+        for values in np.hstack([self.own_parts, self.unit_parts[self.units.codes]]).T:
             if np.ptp(values):
                 cells = cells.cross(Grouping.of(np.unique(values, return_inverse=True)[1]))
         return cells
+
+    @property
+    def units(self) -> Grouping:
+        """The coarsest inner term. Given the effects, its levels are independent."""
+        return next(iter(self.nesting.inner.values()))
+
+    @cached_property
+    def steady(self) -> list[str]:
+        """The inner terms within whose levels no two ratings are more than one category apart."""
+        if not self.response.categorical:
+            return []
+        grades, steady = self.response.cuts + (self.response.kinds == ABOVE), []
+        for name, term in self.nesting.inner.items():
+            lowest = np.full(term.size, grades.max())
+            np.minimum.at(lowest, term.codes, grades)
+            steady += [name] * bool((grades <= lowest[term.codes] + 1).all())
+        return steady
+
+    @property
+    def own_parts(self) -> Floats:
+        """Times 1 and the slopes: what a rating's score and covariates add to its bound."""
+        return np.column_stack([self.response.offsets, -self.covariates])
+
+    @cached_property
+    def unit_parts(self) -> Floats:
+        """Their means. Rounding lets units that are alike share their cells."""
+        return self.units.means(self.own_parts.T).T.round(6)
 
     def entries(self, rows: Integers) -> tuple[Integers, Floats]:
         """The effects in each rating's (upper) bound less its mean, and their coefficients."""

@@ -18,7 +18,7 @@ from reliability.latent.nesting import arrange, require_enough_ratings
 from reliability.latent.observed import probabilities
 from reliability.latent.profiles import Profiles
 from reliability.latent.region import Region
-from reliability.latent.responses import EXACT, Response
+from reliability.latent.responses import Response
 from reliability.latent.search import Point, Search
 from reliability.latent.separation import refuse_separation
 from reliability.latent.variances import LatentVariances
@@ -83,7 +83,7 @@ class LatentFit:
     def log_likelihood(self) -> float:
         """With "reml", up to a constant that depends on the fixed effects."""
         response = self.design.response
-        return self._mode.value - float((response.kinds == EXACT).sum() * np.log(response.sd))
+        return self._mode.value - response.n_exact * float(np.log(response.sd))
 
     @property
     def at_limit(self) -> bool:
@@ -95,18 +95,14 @@ class LatentFit:
 
     @property
     def is_slow(self) -> bool:
-        """Whether this fit and its intervals take more than some ten seconds."""
-        search = self.profiles.search
-        grid = search.likelihood.grid(search.variances(self.profiles.summit.point.coordinates))
-        return search.likelihood.work(grid.nodes.shape[1]) > search.most_work / 8
+        """Whether this fit and its intervals take more than a few seconds."""
+        return self._mode.quadratic.expansion.work > self.profiles.search.most_work / 12
 
     @cached_property
     def thresholds(self) -> Estimates:
         """Between the categories that occur, at covariates of 0 and the average rater."""
-        design = self.design
-        contrasts = np.eye(design.n_effects)[design.thresholds]
+        design, contrasts = self.design, self.design.average_thresholds()
         contrasts[:, design.slopes] = self.covariates.mean(axis=0) / self.covariates.std(axis=0)
-        contrasts[:, design.fixed_levels] = -design.level_weights
         return self._estimates(contrasts)
 
     @property
@@ -210,12 +206,7 @@ def fit(
     require_at_most(design.n_effects, MOST_EFFECTS, "raters, centres, thresholds and covariates")
     search = Search(design)
     start = _checked_start(search, names or [f"column {i + 1}" for i in range(columns.shape[1])])
-    axes = list(range(len(start.coordinates)))
-    summit = search.climb(start, axes, 1e-4)
-    last = np.clip(summit.point.coordinates + search.step(summit, axes, 0.05), *search.bounds)
-    top = search.moved(summit.point, last, 1e-8)
-    profiles = Profiles(search, replace(summit, point=top, value=top.mode.value))
-    return LatentFit(profiles, columns, factor, merged or {})
+    return LatentFit(Profiles(search, search.summit(start)), columns, factor, merged or {})
 
 
 def _checked_start(search: Search, names: Sequence[str]) -> Point:

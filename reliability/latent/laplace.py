@@ -126,8 +126,7 @@ def settle(
     likelihood: Likelihood, inner: Floats, effects: Floats, outer: Floats, tolerance: float
 ) -> Mode:
     """The effects and outer variances that are best for the `inner` ones, by Newton's method."""
-    design, grid = likelihood.design, likelihood.grid(inner)
-    at = likelihood.at(effects, grid)
+    design, at = likelihood.design, likelihood.at(effects, inner)
     for iteration in range(200):
         mode = Mode(Quadratic(design, at), outer)
         if iteration < 60:  # the variances may cycle if a rater never varies; the effects cannot
@@ -139,7 +138,7 @@ def settle(
         floor = at.value - mode.penalty(at.effects) - 1e-4
         for _ in range(30):
             if in_order(design, effects := at.effects + step):
-                trial = likelihood.at(effects, grid)
+                trial = likelihood.at(effects, inner)
                 if trial.value - mode.penalty(effects) >= floor:
                     break
             step /= 2

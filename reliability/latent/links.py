@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_expit, log_ndtr
+from scipy.special import log_ndtr, ndtr
 
 from reliability.arrays import Floats
 
@@ -13,6 +13,8 @@ from reliability.arrays import Floats
 class Link:
     variance: float
     sharpness: float  # the most information that one rating holds, times the variance
+    fewest: int  # a grid is made for at least this many ratings: the logistic has poles
+    cdf: Callable[[Floats], Floats]
     log_cdf: Callable[[Floats], Floats]
     log_density: Callable[[Floats], Floats]
     slope: Callable[[Floats], Floats]  # of the log density
@@ -30,8 +32,17 @@ def _normal_log_density(x: Floats) -> Floats:
     return -0.5 * (x * x + np.log(2 * np.pi))
 
 
+def _logistic_cdf(x: Floats) -> Floats:
+    """This and its log are several times faster than SciPy's."""
+    return 1 / (1 + np.exp(np.minimum(-x, 700)))
+
+
+def _logistic_log_cdf(x: Floats) -> Floats:
+    return np.minimum(x, 0) - np.log1p(np.exp(-np.minimum(np.abs(x), 100)))
+
+
 def _logistic_log_density(x: Floats) -> Floats:
-    return 2 * log_expit(x) - x
+    return 2 * _logistic_log_cdf(x) - x
 
 
 def _logistic_slope(x: Floats) -> Floats:
@@ -42,6 +53,8 @@ LINKS = {
     "probit": Link(
         1.0,
         1.0,
+        1,
+        ndtr,
         log_ndtr,
         _normal_log_density,
         np.negative,
@@ -50,7 +63,9 @@ LINKS = {
     "logit": Link(
         _LOGISTIC_VARIANCE,
         _LOGISTIC_VARIANCE / 2,
-        log_expit,
+        4,
+        _logistic_cdf,
+        _logistic_log_cdf,
         _logistic_log_density,
         _logistic_slope,
         (_WEIGHTS, 1 / (_SLOPES**2 * _LOGISTIC_VARIANCE)),

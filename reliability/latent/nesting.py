@@ -1,7 +1,8 @@
 """Which random terms are integrated by quadrature (inner), and which by Laplace (outer)."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -18,21 +19,40 @@ FEWEST_RATINGS, FEWEST_SUBJECTS = 5, 8
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
-    """One integral. Its variance is `shares` times the inner variances."""
+class Layout:
+    """One way to integrate the inner terms: `levels` are nested, from the coarsest.
 
-    groups: Grouping
-    shares: Floats
-    signs: Floats | None = None  # by rating, if its effect is half the difference within a pair
+    One more term may be `crossed` with some of them, as a subject's visits are with its raters.
+    The mean of its effects joins the effect of its `host`, and their contrasts are integrated too.
+    """
+
+    levels: dict[str, Grouping]
+    places: Grouping  # each rating's level of the crossed term, counted within its host
+    crossed: str = ""
+    host: str = ""
+    within_crossed: tuple[str, ...] = ()
+
+    @cached_property
+    def loadings(self) -> Floats:
+        """(place, contrast). Like the mean, each has a mean square of 1."""
+        size = self.places.size
+        return np.linalg.qr(np.tri(size))[0][:, 1:] * np.sqrt(size)
+
+    @cached_property
+    def most_members(self) -> dict[str, int]:
+        """Of the next level, or ratings, in one group of each level."""
+        groups = list(self.levels.values())
+        inside = [*(fine.parents(coarse) for coarse, fine in pairwise(groups)), groups[-1]]
+        return {name: int(g.counts.max()) for name, g in zip(self.levels, inside, strict=True)}
 
 
 @dataclass(frozen=True, eq=False)
 class Nesting:
-    """Everything here is in order from the fewest levels to the most."""
+    """Terms are in order from the fewest levels to the most."""
 
     inner: dict[str, Grouping]
     outer: dict[str, Grouping]
-    levels: list[Level]
+    layouts: list[Layout]
 
 
 def arrange(terms: Mapping[str, Grouping], subject: str | None) -> Nesting:
@@ -41,9 +61,8 @@ def arrange(terms: Mapping[str, Grouping], subject: str | None) -> Nesting:
     anchor = terms[subject or list(ordered)[-1]]
     inner = {name: term for name, term in ordered.items() if _needs_quadrature(term, anchor)}
     outer = {name: term for name, term in ordered.items() if name not in inner}
-    for paired in (None, *inner):
-        if levels := _levels(inner, paired):
-            return Nesting(inner, outer, levels)
+    if layouts := list(_layouts(inner, subject)):
+        return Nesting(inner, outer, layouts)
     crossed = [
         name
         for name, term in inner.items()
@@ -81,25 +100,23 @@ def _needs_quadrature(term: Grouping, anchor: Grouping) -> bool:
     return term.within(anchor) or len(term.codes) < FEWEST_RATINGS * term.size
 
 
-def _levels(inner: dict[str, Grouping], paired: str | None) -> list[Level]:
-    """Nested integrals, or none if the terms other than `paired` are not nested.
+def _are_nested(terms: dict[str, Grouping]) -> bool:
+    return all(fine.within(coarse) for coarse, fine in pairwise(terms.values()))
 
-    `paired` has at most two levels in each level of its host, as two visits have in a subject.
-    The mean of the two effects joins the host's, and half their difference is one more integral.
-    """
-    shares = dict(zip(inner, np.eye(len(inner)), strict=True))
-    levels = [Level(term, shares[name]) for name, term in inner.items() if name != paired]
-    if not all(fine.groups.within(coarse.groups) for coarse, fine in pairwise(levels)):
-        return []
-    if paired is None:
-        return levels
-    term, half = inner[paired], shares[paired] / 2
-    depth = sum(term.within(level.groups) for level in levels)
-    host = levels[depth - 1]
-    if not depth or term.parents(host.groups).counts.max() > 2:
-        return []
-    first = np.full(host.groups.size, term.size)
-    np.minimum.at(first, host.groups.codes, term.codes)
-    signs = np.where(term.codes == first[host.groups.codes], 1.0, -1.0)
-    pair = [Level(host.groups, host.shares + half), Level(host.groups, half, signs)]
-    return [*levels[: depth - 1], *pair, *levels[depth:]]
+
+def _layouts(inner: dict[str, Grouping], subject: str | None) -> Iterator[Layout]:
+    if _are_nested(inner):
+        yield Layout(inner, Grouping.whole(len(next(iter(inner.values())).codes)))
+        return
+    for name, term in inner.items():
+        levels = {other: groups for other, groups in inner.items() if other != name}
+        hosts = [other for other, groups in levels.items() if term.within(groups)]
+        if not hosts or not _are_nested(levels):
+            continue
+        parents = term.parents(levels[hosts[-1]])
+        # A third level adds a dimension, which a cluster's term is not worth.
+        if parents.counts.max() <= (3 if subject in (None, hosts[-1]) else 2):
+            ranks = parents.codes.argsort(kind="stable").argsort()
+            places = ranks - (parents.counts.cumsum() - parents.counts)[parents.codes]
+            within = tuple(other for other, groups in levels.items() if groups.within(term))
+            yield Layout(levels, Grouping.of(places[term.codes]), name, hosts[-1], within)

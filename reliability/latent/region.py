@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from reliability.arrays import Floats
+from reliability.arrays import Booleans, Floats
 from reliability.latent.profiles import Curve, Profiles
 from reliability.latent.strata import Linear
 from reliability.reml.design import RESIDUAL
@@ -54,28 +54,33 @@ class Region:
         covariance = self.profiles.covariance
         return np.linalg.cholesky(covariance).T / np.sqrt(covariance.diagonal())
 
-    def at(self, scores: Floats) -> Floats:
-        """(point, variance), from (point, normal score)."""
+    def _at(self, scores: Floats, curves: list[Curve]) -> Floats:
+        """(point, variance), from (point, normal score) and the inner coordinates' `curves`."""
         search, count = self.profiles.search, len(self._correlating)
-        inner, parts, start = (
-            _along(self.profiles.curves, scores[:, :count] @ self._correlating),
-            [],
-            count,
-        )
+        inner, parts, start = _along(curves, scores[:, :count] @ self._correlating), [], count
         for part in self.linear:
             own = scores[:, start : start + len(part.curves)] + scores[:, :count] @ part.coupling
             parts.append(part.variances(_along(part.curves, own)))
             start += len(part.curves)
         return np.hstack([*parts, search.variances(np.maximum(inner, search.bounds[0]))])
 
-    def least(self, function: Function, radius: float) -> Floats:
-        """The variances at which `function` is least: the best of ever closer sets of points."""
+    def least(self, function: Function, radius: float, falling: Booleans | None = None) -> Floats:
+        """The variances at which `function` is least: the best of ever closer sets of points.
+
+        If only some variances matter, by `falling`, the other profiles are not taken so far.
+        """
+        radii = np.full((len(self._correlating), 2), radius)
+        if falling is not None:
+            inner = self.profiles.search.design.nesting.inner
+            radii[:] = 0
+            radii[: len(inner), 0] = radius * falling[-len(inner) - 1 : -1]
         trials, best = _directions(self.size), np.zeros(self.size)
+        curves = self.profiles.curves(radii)
         for spread in (1, 0.4, 0.15, 0.05, 0.015)[: 2 * self.size - 1]:
             directions = best + spread * trials
             directions[-1] = best if best.any() else directions[-1]
             directions /= np.sqrt((directions**2).sum(axis=1, keepdims=True))
-            points = self.at(radius * directions)
+            points = self._at(radius * directions, curves)
             index = function(points).argmin()
             best = directions[index]
         return points[index]

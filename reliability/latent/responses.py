@@ -1,6 +1,7 @@
 """What each rating says of its latent score: that it lies below, above, between or at bounds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
@@ -35,6 +36,15 @@ class Response:
     @property
     def categorical(self) -> bool:
         return self.used is not None
+
+    @cached_property
+    def n_exact(self) -> int:
+        return int((self.kinds == EXACT).sum())
+
+    @cached_property
+    def farthest(self) -> float:
+        """Of censored scores from their mean, in SDs."""
+        return float(np.abs(self.offsets).max())
 
 
 def categories(codes: Integers, link: str = "probit") -> Response:

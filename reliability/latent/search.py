@@ -5,20 +5,21 @@ the odds are its variance over the sum of the finer ones. Censored scores have o
 the residual variance. For categories the inner variances and the residual's add up to 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from reliability.arrays import Floats
+from reliability.arrays import Booleans, Floats
 from reliability.codes import Grouping
 from reliability.latent.design import Design
 from reliability.latent.laplace import Mode, Quadratic, in_order, not_converged, settle
-from reliability.latent.quadrature import MOST_WORK, Likelihood
+from reliability.latent.quadrature import Likelihood
 from reliability.latent.steps import bounded_step
 
-MOST_ODDS = {True: 1e4, False: 1e6}  # for categories, and for censored scores
+_MOST_ODDS, _MOST_CENSORED_ODDS = 1e4, 1e6
+_MOST_WORK = 600_000_000
 LONGEST_STEP = 1.5
 _DIFFERENCE, _LEAST_CURVATURE = 0.03, 0.02
 
@@ -34,10 +35,29 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class Summit:
+    """The log-likelihood about `point` as a quadratic in `axes`, which is highest at `top`."""
+
     point: Point
-    value: float
+    axes: list[int]
     gradient: Floats
     curvature: Floats
+    top: Floats
+
+    @property
+    def gain(self) -> float:
+        step = (self.top - self.point.coordinates)[self.axes]
+        return float(step @ (self.gradient - self.curvature @ step / 2))
+
+    @property
+    def value(self) -> float:
+        return self.point.mode.value + self.gain
+
+    def without(self, axis: int) -> "Summit":
+        """Of a summit in every axis."""
+        kept = [other for other in self.axes if other != axis]
+        return Summit(
+            self.point, kept, self.gradient[kept], self.curvature[kept][:, kept], self.top
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,29 +66,32 @@ class Search:
 
     @cached_property
     def likelihood(self) -> Likelihood:
-        """A profile may go on to a finer grid than the fit may."""
-        return Likelihood(self.design, min(MOST_WORK, 1.5 * self.most_work))
+        """The search and the profiles may go on to a finer grid than the start may have."""
+        return Likelihood(self.design, 1.5 * self.most_work)
 
     @property
     def most_work(self) -> float:
         """More would take minutes: evaluations grow as the square of the coordinates."""
-        return MOST_WORK / max(2, len(self.bounds[0]) ** 2)
+        return _MOST_WORK / max(2, len(self.bounds[0]) ** 2)
 
     @cached_property
     def _sizes(self) -> Floats:
         return np.array([len(t.codes) / t.size for t in self.design.nesting.inner.values()])
 
     @cached_property
-    def _most_odds(self) -> float:
-        """Copied scores would only climb to the limit, on ever finer grids."""
-        response, finest = self.design.response, list(self.design.nesting.inner.values())[-1]
-        copied = (response.scores[finest.representatives][finest.codes] == response.scores).all()
-        return MOST_ODDS[response.categorical or bool(copied)]
+    def perfect(self) -> Booleans:
+        """For each coordinate: whether no two ratings within a level of its term differ."""
+        response, terms = self.design.response, self.design.nesting.inner.values()
+        scores = response.scores
+        perfect = [(scores[term.representatives][term.codes] == scores).all() for term in terms]
+        return np.array(perfect if response.categorical else [*perfect, False])
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
-        categorical = self.design.response.categorical
-        low, high = np.zeros(len(self._sizes)), np.log1p(self._sizes * self._most_odds)
+        categorical, count = self.design.response.categorical, len(self._sizes)
+        # Copied scores would only climb to the limit, on ever finer grids.
+        odds = _MOST_ODDS if categorical or self.perfect[count - 1] else _MOST_CENSORED_ODDS
+        low, high = np.zeros(count), np.log1p(self._sizes * odds)
         return (low, high) if categorical else (np.append(low, -25), np.append(high, 15))
 
     def variances(self, coordinates: Floats) -> Floats:
@@ -96,10 +119,10 @@ class Search:
         coordinates = np.log1p(self._sizes * odds)
         if not response.categorical:
             coordinates = np.clip(np.append(coordinates, np.log(squares[-1])), *self.bounds)
-        self.likelihood.grid(self.variances(coordinates), self.most_work)  # refuses at once
         effects, outer = np.zeros(design.n_effects), np.full(len(design.outer), 0.1)
         effects[design.thresholds] = response.thresholds
-        mode = settle(self.likelihood, self.variances(coordinates), effects, outer, 1e-2)
+        stricter = replace(self.likelihood, most_work=self.most_work)
+        mode = settle(stricter, self.variances(coordinates), effects, outer, 1e-2)
         return Point(coordinates, mode, np.zeros((len(effects), len(coordinates))))
 
     def moved(self, point: Point, coordinates: Floats, tolerance: float) -> Point:
@@ -108,36 +131,48 @@ class Search:
         mode = settle(self.likelihood, inner, effects, point.mode.outer, tolerance)
         return Point(coordinates, mode, point.drift)
 
-    def climb(self, point: Point, axes: list[int], tolerance: float) -> Summit:
+    def summit(self, start: Point) -> Summit:
+        summit = self.climb(start, list(range(len(start.coordinates))), 1e-4)
+        top = self._toward_top(summit, 0.05).top
+        return replace(summit, point=self.moved(summit.point, top, 1e-8), top=top)
+
+    def climb(
+        self, point: Point, axes: list[int], tolerance: float, known: Floats | None = None
+    ) -> Summit:
         """Newton's method along `axes`, until it expects to gain less than `tolerance`.
 
-        The summit's point is the last that was tried. `step` leads from there to the top.
+        `known` is the curvature at a point nearby. It saves most of the work if the top is near.
         """
-        reach = LONGEST_STEP
+        if not axes:
+            return Summit(point, axes, np.empty(0), np.empty((0, 0)), point.coordinates)
+        reach, survey = LONGEST_STEP, _Survey(self, point, axes)
+        if known is not None:
+            summit = self._toward_top(survey.rough(known), reach)
+            if summit.gain < tolerance / 5:
+                return summit
         for _ in range(100):
-            summit = self._survey(point, axes)
+            summit = survey.full()
             point = summit.point
             while True:
-                step = self.step(summit, axes, reach)
-                gain = step[axes] @ (summit.gradient - summit.curvature @ step[axes] / 2)
-                if gain < tolerance:
-                    return Summit(point, summit.value + gain, summit.gradient, summit.curvature)
-                target = np.clip(point.coordinates + step, *self.bounds)
-                trial = self.moved(point, target, min(gain / 20, 1e-2))
-                if trial.mode.value > summit.value - 0.02:
+                summit = self._toward_top(summit, reach)
+                if summit.gain < tolerance:
+                    return summit
+                length = np.abs(summit.top - point.coordinates).max()
+                trial = self.moved(point, summit.top, min(summit.gain / 20, 1e-2))
+                if trial.mode.value > point.mode.value - 0.02:
                     break
-                reach = np.abs(step).max() / 3
-            if trial.mode.value < summit.value:
-                reach = np.abs(step).max() / 1.5
-            point = trial
+                reach = length / 3
+            if trial.mode.value < point.mode.value:
+                reach = length / 1.5
+            survey = _Survey(self, trial, axes)
         raise not_converged()
 
-    def step(self, summit: Summit, axes: list[int], reach: float) -> Floats:
-        at = summit.point.coordinates
-        least, most = (np.clip(bound - at, -reach, reach)[axes] for bound in self.bounds)
-        step = np.zeros(len(at))
-        step[axes] = bounded_step(summit.gradient, summit.curvature, least, most)
-        return step
+    def _toward_top(self, summit: Summit, reach: float) -> Summit:
+        """With its `top` no further than `reach` in any coordinate."""
+        top, axes = summit.point.coordinates.copy(), summit.axes
+        least, most = (np.clip(bound - top, -reach, reach)[axes] for bound in self.bounds)
+        top[axes] += bounded_step(summit.gradient, summit.curvature, least, most)
+        return replace(summit, top=np.clip(top, *self.bounds))
 
     def _predicted(self, point: Point, effects: Floats, change: Floats) -> Floats:
         predicted = effects + point.drift @ change
@@ -145,28 +180,54 @@ class Search:
             return predicted
         return point.mode.quadratic.expansion.effects
 
-    def _near(self, point: Point, change: Floats) -> Mode:
+    def near(self, point: Point, change: Floats) -> Mode:
         """One Newton step is enough so near. It starts as the point's did, to share its error."""
         effects = self._predicted(point, point.mode.quadratic.expansion.effects, change)
-        grid = self.likelihood.grid(self.variances(point.coordinates + change))
-        return Mode(Quadratic(self.design, self.likelihood.at(effects, grid)), point.mode.outer)
+        at = self.likelihood.at(effects, self.variances(point.coordinates + change))
+        return Mode(Quadratic(self.design, at), point.mode.outer)
 
-    def _survey(self, point: Point, axes: list[int]) -> Summit:
-        """Derivatives by finite differences, with the curvature made positive."""
-        centre, drift, h = point.mode, point.drift.copy(), _DIFFERENCE
-        units = h * np.eye(len(point.coordinates))[axes]
-        gradient, ahead = np.empty((2, len(axes)))
-        curvature = np.empty((len(axes), len(axes)))
-        for index, axis in enumerate(axes):
-            other = 2 if point.coordinates[axis] - h < self.bounds[0][axis] else -1
-            first, second = self._near(point, units[index]), self._near(point, other * units[index])
-            ahead[index] = first.value - centre.value
-            bend = 2 * (ahead[index] - (second.value - centre.value) / other) / (other - 1)
-            gradient[index], curvature[index, index] = (ahead[index] + bend / 2) / h, bend / h**2
-            drift[:, axis] = (first.effects - second.effects) / (h * (1 - other))
-        for i, j in combinations(range(len(axes)), 2):
-            both = self._near(point, units[i] + units[j]).value - centre.value
-            curvature[i, j] = curvature[j, i] = (ahead[i] + ahead[j] - both) / h**2
+
+@dataclass(frozen=True, eq=False)
+class _Survey:
+    """Derivatives at `point` by finite differences."""
+
+    search: Search
+    point: Point
+    axes: list[int]
+
+    @cached_property
+    def _units(self) -> Floats:
+        return _DIFFERENCE * np.eye(len(self.point.coordinates))[self.axes]
+
+    @cached_property
+    def _ahead(self) -> list[Mode]:
+        return [self.search.near(self.point, unit) for unit in self._units]
+
+    @cached_property
+    def _rises(self) -> Floats:
+        return np.array([mode.value - self.point.mode.value for mode in self._ahead])
+
+    def rough(self, curvature: Floats) -> Summit:
+        return self._summit(curvature, curvature, self.point.drift)
+
+    def full(self) -> Summit:
+        """With the curvature made positive."""
+        search, point, rises, units = self.search, self.point, self._rises, self._units
+        bends, drift = np.empty((len(units), len(units))), point.drift.copy()
+        for i, axis in enumerate(self.axes):
+            other = 2 if point.coordinates[axis] - _DIFFERENCE < search.bounds[0][axis] else -1
+            second = search.near(point, other * units[i])
+            bends[i, i] = 2 * (rises[i] - (second.value - point.mode.value) / other) / (other - 1)
+            drift[:, axis] = (self._ahead[i].effects - second.effects) / (_DIFFERENCE * (1 - other))
+        for i, j in combinations(range(len(units)), 2):
+            both = search.near(point, units[i] + units[j]).value - point.mode.value
+            bends[i, j] = bends[j, i] = rises[i] + rises[j] - both
+        curvature = bends / _DIFFERENCE**2
         sizes, vectors = np.linalg.eigh(curvature)
-        curvature = (vectors * np.maximum(np.abs(sizes), _LEAST_CURVATURE)) @ vectors.T
-        return Summit(Point(point.coordinates, centre, drift), centre.value, gradient, curvature)
+        positive = (vectors * np.maximum(np.abs(sizes), _LEAST_CURVATURE)) @ vectors.T
+        return self._summit(curvature, positive, drift)
+
+    def _summit(self, curvature: Floats, positive: Floats, drift: Floats) -> Summit:
+        gradient = self._rises / _DIFFERENCE + _DIFFERENCE * curvature.diagonal() / 2
+        point = replace(self.point, drift=drift)
+        return Summit(point, self.axes, gradient, positive, point.coordinates)

@@ -99,15 +99,27 @@ class LatentVariances:
 
     def test(self, ratio: Ratio, null: float, method: str) -> tuple[Floats, Floats, Floats, Floats]:
         """No F or df. The one-sided p-value is the level at which a limit touches `null`."""
-        share = self._share(ratio)
-        sign = 1 if self.value(ratio)[0] > null else -1
-        inside, outside = 0.0, LARGEST_Z
-        for _ in range(16):
-            radius = (inside + outside) / 2
-            limit = share(self.region.least(lambda at: sign * share(at), radius))
-            inside, outside = (radius, outside) if sign * (limit - null) > 0 else (inside, radius)
         missing = np.full(1, np.nan)
-        return missing, missing, missing, ndtr(np.array([-sign * inside]))
+        return missing, missing, missing, ndtr(-np.array([self._score(ratio, null)]))
+
+    def _score(self, ratio: Ratio, null: float) -> float:
+        share, profiles = self._share(ratio), self.region.profiles
+        sign = 1 if self.value(ratio)[0] > null else -1
+        falling = None if null else self.vector(ratio.signal) > 0
+        signal = [name for name, weight in ratio.signal.items() if weight and name in self.names]
+        inner = list(profiles.search.design.nesting.inner)
+        if not null and len(signal) == 1 and signal[0] in inner:
+            return min(profiles.score_of_zero(inner.index(signal[0])), LARGEST_Z)
+
+        def excludes(radius: float) -> bool:
+            limit = share(self.region.least(lambda at: sign * share(at), radius, falling))
+            return bool(sign * (limit - null) > 0)
+
+        inside, outside = LARGEST_Z * excludes(LARGEST_Z), LARGEST_Z
+        while outside - inside > 2e-4:
+            radius = (inside + outside) / 2
+            inside, outside = (radius, outside) if excludes(radius) else (inside, radius)
+        return sign * inside
 
     def _limits(self, function: Function, tail: float) -> list[Floats]:
         radius = -float(ndtri(tail))

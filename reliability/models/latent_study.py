@@ -120,7 +120,7 @@ def _too_crossed(terms: list[str]) -> Message:
         text = (
             "With categories or censored scores, the ways in which a subject's ratings differ "
             "cannot all be estimated accurately in this design. It can have raters and visits "
-            "if each subject has at most two of one of them, and no clusters besides. Analyse "
+            "if each subject has at most three of one of them, and no clusters besides. Analyse "
             "two visits, or one visit, at a time."
         )
     else:

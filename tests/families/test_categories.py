@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import reliability as rel
 from reliability.errors import TooLargeError
 from reliability.latent.fit import LatentFit
-from reliability.latent.profiles import Profiles
+from reliability.latent.profiles import _Side
 from tests.latent.test_fit import WINE
 from tests.studies import LONG, factorial, long, table
 
@@ -122,7 +122,7 @@ def test_leniency_stays_well_estimated_when_agreement_is_nearly_perfect():
 @pytest.mark.parametrize(
     ("sizes", "message"),
     [
-        ({"subject": 20, "rater": 3, "visit": 3}, "Analyse two visits"),
+        ({"subject": 20, "rater": 4, "visit": 4}, "Analyse two visits"),
         ({"subject": 4, "rater": 1, "visit": 2}, "each visit.*leave out occasion="),
     ],
 )
@@ -131,6 +131,31 @@ def test_a_design_that_cannot_be_integrated_is_refused_with_a_way_out(sizes, mes
     with pytest.raises(rel.RatingsError, match=message):
         rel.icc(frame, **LONG, occasion="visit", family="binary")
     assert rel.icc(frame, **LONG, occasion="visit").latent_icc is None
+
+
+@pytest.mark.parametrize("slips", [0, 2])
+def test_near_perfect_grades_at_two_visits_are_answered(slips):
+    frame = factorial(1, {"subject": 40, "rater": 2, "visit": 2}, {"subject": 1})
+    frame["score"] = np.repeat(np.arange(40) % 4, 4)
+    frame.loc[[0, 1][:slips], "score"] += 1
+    result = rel.icc(frame, **LONG, occasion="visit", family="ordinal", form="ICC(A,1) fixed")
+    assert 0.97 < result.headline.low < result.headline.value
+    assert (result["kappa"].value == 1) == (slips == 0)
+
+
+def test_replicates_that_never_differ_add_nothing():
+    once = long(np.digitize(table(5, n=150, k=3), [49, 50.5, 52]))
+    twice = rel.icc(pd.concat([once, once]), **LONG, replicates=True, family="ordinal")
+    expected = rel.icc(once, **LONG, family="ordinal")
+    # The search stops at a residual of 1e-4, a little short of none.
+    assert figures(twice.headline) == pytest.approx(figures(expected.headline), abs=0.01)
+
+
+def test_a_rater_variance_of_zero_is_explained_under_the_leniencies():
+    grades = np.digitize(table(3, n=15, k=4), [50, 52])
+    alike = np.vstack([np.roll(grades, shift, axis=1) for shift in range(4)])
+    words = " ".join(rel.icc(alike, family="ordinal", form="ICC(A,1)").summary().split())
+    assert "every leniency is predicted as zero and has no interval" in words
 
 
 def test_separation_is_refused_by_name():
@@ -196,17 +221,18 @@ def test_words_are_in_alphabetical_order_whatever_their_case():
 
 
 def test_a_profile_that_grows_too_fine_past_its_limit_is_extended(monkeypatch):
-    expected = rel.icc(FINDINGS, family="binary").headline
-    profiled = Profiles._profiled
+    wide = {"family": "binary", "confidence_level": 0.98}
+    expected = rel.icc(FINDINGS, **wide).headline
+    stepped = _Side._stepped
 
-    def only_so_far(self, point, axis, change):
-        point, root = profiled(self, point, axis, change)
-        if root > 2.4:
+    def only_so_far(self, walk, further):
+        walk = stepped(self, walk, further)
+        if walk.found[-1][1] > 2.4:
             raise TooLargeError("The grid is too fine.")
-        return point, root
+        return walk
 
-    monkeypatch.setattr(Profiles, "_profiled", only_so_far)
-    assert rel.icc(FINDINGS, family="binary").headline.low == pytest.approx(expected.low, abs=0.005)
+    monkeypatch.setattr(_Side, "_stepped", only_so_far)
+    assert rel.icc(FINDINGS, **wide).headline.low == pytest.approx(expected.low, abs=0.005)
 
 
 def test_a_slow_fit_is_not_repeated_for_other_raters(monkeypatch):

@@ -117,6 +117,6 @@ def test_ml_of_exact_scores_is_the_closed_form_of_a_balanced_design():
 
 
 def test_ml_of_exact_scores_points_to_reml_where_it_cannot_integrate():
-    frame = factorial(0, {"a": 10, "b": 3, "c": 3}, {"a": 1})
+    frame = factorial(0, {"a": 10, "b": 4, "c": 4}, {"a": 1})
     with pytest.raises(rel.RatingsError, match="REML takes such models"):
         rel.variance_components(frame, score="score", random=["a", "a:b", "a:c"], method="ml")

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from reliability.codes import Grouping
 from reliability.errors import NotEstimableError, RatingsError, TooLargeError, UsedUpError
 from reliability.intervals.quantities import Ratio
+from reliability.latent import rules
 from reliability.latent.fit import FixedFactor, fit
 from reliability.latent.responses import categories, censored
 from reliability.messages import as_message
@@ -140,6 +141,12 @@ def test_the_test_agrees_with_the_interval(fixed, tail):
     assert found == pytest.approx([tail, 1 - tail], abs=2e-4)
 
 
+def test_the_test_of_zero_is_the_limit_of_tests_near_zero():
+    components = fit_table(graded(20, 3, seed=2)).components
+    at_zero, near = (components.test(AGREEMENT, null, "")[3][0] for null in (0, 1e-7))
+    assert 1e-5 < at_zero < 0.2 and at_zero == pytest.approx(near, rel=0.01)
+
+
 @settings(max_examples=10, derandomize=True, deadline=None)
 @given(st.integers(0, 1000), st.booleans())
 def test_order_and_labels_do_not_matter(seed, fixed):
@@ -160,6 +167,21 @@ def test_perfect_agreement_is_one_with_a_lower_limit(fixed):
     assert few.at_limit and (value, high) == pytest.approx((1, 1), abs=1e-12)
     assert 0.8 < low < limits(many)[1] < 1
     assert few.agreement(AGREEMENT, 0.025).kappa.first()[::2] == pytest.approx((1, 1), abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    "cell", [Cell(20, 8, 0.999, censored=0.4), Cell(100, 2, 0.999, grades=4, fixed=True)], ids=str
+)
+def test_a_fit_at_near_perfect_agreement_does_not_depend_on_the_grid(cell, monkeypatch):
+    sample = cell.draw(np.random.default_rng(0))
+    usual = sample.fit()
+    errors = 1 - np.array(limits(usual))
+    monkeypatch.setattr(rules, "STEP", 0.7)
+    finer = sample.fit()
+    assert errors == pytest.approx(1 - np.array(limits(finer)), rel=0.01, abs=1e-7)
+    # Second differences magnify errors. The search takes any curvature under 0.02 as that.
+    curvatures = [fit.profiles.summit.curvature.diagonal() for fit in (usual, finer)]
+    assert curvatures[0] == pytest.approx(curvatures[1], rel=0.05, abs=0.02)
 
 
 def test_no_disagreement_has_the_mid_p_limit():
@@ -210,11 +232,11 @@ def test_separation_is_refused_by_name(kind):
         fit(response, {"subject": subject}, x, names=["age", "scanner"])
 
 
-def test_three_readers_at_three_visits_are_refused():
-    subject, rater, visit = crossed(20, 3, 3)
+def test_four_readers_at_four_visits_are_refused():
+    subject, rater, visit = crossed(20, 4, 4)
     terms = {"subject": subject, "by rater": subject.cross(rater), "by visit": subject.cross(visit)}
     with pytest.raises(NotEstimableError) as caught:
-        fit(categories(graded(20, 9).ravel()), terms, subject="subject")
+        fit(categories(graded(20, 16).ravel()), terms, subject="subject")
     assert as_message(caught.value).values["terms"] == ["by rater", "by visit"]
 
 
@@ -229,7 +251,7 @@ def test_other_refusals():
     with pytest.raises(TooLargeError, match="limit"):
         fit_table(graded(6, 600))
     with pytest.raises(TooLargeError, match="points of integration"):
-        Cell(500, 2, 0.8, censored=0.2, repeats="visits").draw(np.random.default_rng(0)).fit()
+        Cell(20_000, 2, 0.8, censored=0.2, repeats="visits").draw(np.random.default_rng(0)).fit()
     with pytest.raises(RatingsError, match="same category"):
         categories(np.ones(6, dtype=int))
     with pytest.raises(RatingsError, match="within the limits"):
@@ -258,9 +280,9 @@ def test_a_rater_who_never_says_yes_cannot_agree_well():
 
 def test_a_grid_that_outgrows_its_allowance_during_the_search_is_refused(monkeypatch):
     subject = Grouping.of(np.repeat(np.arange(40), 2))
-    response = categories(subject.codes % 2)
+    response = categories(subject.codes % 4)
     search = fit(response, {"subject": subject}).profiles.search
-    start = search.likelihood.grid(search.variances(search.start().coordinates))
-    monkeypatch.setattr(type(search), "most_work", search.likelihood.work(start.nodes.shape[1]))
+    work = search.start().mode.quadratic.expansion.work
+    monkeypatch.setattr(type(search), "most_work", work)
     with pytest.raises(TooLargeError, match="nears perfect"):
         fit(response, {"subject": subject})

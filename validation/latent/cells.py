@@ -195,6 +195,7 @@ CELLS = [
     Cell(150, 10, 0.8, each=2, grades=4, centres=5),
     Cell(100, 2, 0.8, grades=3, cluster=2, fixed=True),
     Cell(50, 2, 0.7, grades=3, repeats="visits", fixed=True),
+    Cell(50, 2, 0.95, grades=4, repeats="visits", fixed=True),
     Cell(30, 2, 0.8, censored=0.1, fixed=True),
     Cell(50, 2, 0.95, censored=0.3, one_way=True),
     Cell(50, 3, 0.5, censored=0.5, fixed=True),
