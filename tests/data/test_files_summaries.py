@@ -376,6 +376,29 @@ def test_formulas_under_typed_scores_mark_their_row(tmp_path, has_typed_scores):
         assert len(read_table(path)) == 21
 
 
+@pytest.mark.parametrize(
+    ("is_long", "row", "value"), [(False, 7, None), (True, 7, None), (True, 40, 41.25)]
+)
+def test_named_subject_with_one_formula_is_kept(tmp_path, is_long, row, value):
+    """A gap filled with the mean, or the mean of two readings."""
+    header, rows = ["name", "a", "b"], subjects(style="names")
+    if is_long:
+        header = ["name", "rater", "score"]
+        rows = [[cells[0], rater, cells[1 + at]] for cells in rows for at, rater in enumerate("AB")]
+    value = value or np.delete([cells[2] for cells in rows], row - 1).mean()
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, cells in enumerate([header, *rows]):
+            sheet.write_row(at, 0, cells)
+        sheet.write_formula(row, 2, "=AVERAGE(Other!A:A)", None, value)
+    assert len(read_table(path)) == len(rows)
+
+
+def test_remark_beside_the_last_named_subject_does_not_set_it_off(read):
+    rows = [*subjects(GRADES, "names"), ["Kim", *MEDIAN_GRADES, "came late"]]
+    assert len(read(rows, header=["name", "a", "b", None])) == 21
+
+
 def test_blank_id_is_refused_only_if_no_analysis_would_leave_it_out(read):
     rows = [*subjects(GRADES), [None, *MEDIAN_GRADES]]
     assert read(rows, labels=["id"])["id"].isna().sum() == 1

@@ -48,7 +48,7 @@ class Table:
     sheet: str = ""
     positions: list[int] = field(default_factory=list)  # of the columns, in a sheet or text file
     headers: list[tuple[str, ...]] = field(default_factory=list)  # under several rows of names
-    computed_rows: Sequence[int] = ()  # with formulas under typed values
+    computed_rows: Sequence[int] = ()  # of formulas, under the typed values
 
     def preview(self, position: int) -> str:
         """The start of a row, to quote in a message."""

@@ -94,7 +94,7 @@ def read_workbook(content: bytes, file_name: str, request: Request) -> Table:
     grid[header] = head[header]
     merged = _fill_merged_labels(grid, details.merged, header, request.labels)
     columns = [_as_cells(column) for column in grid[header + 1 :].T]
-    computed = details.computed_rows(len(grid))
+    computed = details.computed_rows(grid)
     table = table_under_header(head, header, columns, place, request, headers, computed)
     table.sheet = name
     blank_error_cells(table)

@@ -48,10 +48,21 @@ class Details:
             ]
         return []
 
-    def computed_rows(self, n_rows: int) -> list[int]:
-        """The numbers of the rows that have a formula in a column of typed values."""
+    def computed_rows(self, grid: Cells) -> list[int]:
+        """The numbers of the rows below the last typed number that have several formulas.
+
+        A subject may have a score that was worked out, or a calculation standing beside it.
+        """
         counts = Counter(column for _, column in self.formulas)
-        return [row + 1 for row, column in self.formulas if 2 * counts[column] < n_rows]
+        by_row = Counter(row for row, column in self.formulas if 2 * counts[column] < len(grid))
+        formulas, rows = set(self.formulas), []
+        for row in reversed(range(min(by_row, default=len(grid)), len(grid))):
+            numbers = (at for at, cell in enumerate(grid[row]) if isinstance(cell, float | int))
+            if any((row, at) not in formulas for at in numbers):
+                break
+            if by_row[row] > 1:
+                rows.append(row + 1)
+        return rows
 
     def hidden_notes(self, table: Table, header: list[str]) -> list[str]:
         """Hidden cells are read like any other, which someone looking at the sheet cannot see."""

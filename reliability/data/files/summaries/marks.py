@@ -57,10 +57,11 @@ def row_marks(table: Table, identifiers: list[Cells], *, are_declared: bool) -> 
     is_apart = np.isin(table.rows, table.computed_rows)
     if len(gaps := np.flatnonzero(np.diff(table.rows) > 1)) == 1:
         is_apart[gaps + 1] = True
+    unnamed = (marks == Mark.BLANK) | (not identifiers)  # beside a name, a label is a remark
     for name, cells in zip(table.names, table.columns, strict=True):
         if not name and is_blank(cells[: _n_leading(cells)]).all():  # labels beside the last rows
             has_text = ~is_blank(cells)
-            is_apart |= has_text & has_text[has_text.argmax() :].all()
+            is_apart |= unnamed & has_text & has_text[has_text.argmax() :].all()
     is_apart |= (marks == Mark.BLANK) & (not are_declared)
     marks[is_apart & (marks != Mark.CONTINUES) & (marks != Mark.FOREIGN)] = Mark.APART
     return marks
