@@ -58,9 +58,13 @@ class Mls:
         assert isinstance(self.quantity, Ratio)
         odds, (signal, error) = null / (1 - null), self._parts
         parts = signal - odds * error
-        used = (np.abs(parts) > ROUNDING * np.abs(parts).max(axis=1, keepdims=True)).any(axis=0)
-        if used.sum() <= 2 and self.strata.sampled[used].all():
-            return f_ratio(self.strata, self.quantity).test(odds)[-1]  # the bound is then exact
+        used = np.abs(parts) > ROUNDING * np.abs(parts).max(axis=1, keepdims=True)
+        # The bound on a difference of two sampled strata is exact.
+        exact = (used.sum(axis=1) <= 2) & (self.strata.sampled | ~used).all(axis=1)
+        by_f = f_ratio(self.strata, self.quantity).test(odds)[-1] if exact.any() else np.nan
+        return np.where(exact, by_f, np.nan if exact.all() else self._inverted(parts))
+
+    def _inverted(self, parts: Floats) -> Floats:
         total = parts.sum(axis=1)
         positive = np.sign(total)[:, None] * parts
 

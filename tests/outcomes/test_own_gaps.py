@@ -73,6 +73,20 @@ def test_so_it_does_where_gaps_change_the_design(design, subjects, gaps, seed):
     assert_as_alone(*outcomes(sizes | {"subject": subjects}, seed, gaps, count=4), arguments)
 
 
+def test_a_large_p_value_does_not_depend_on_the_other_outcomes():
+    """A complete outcome has an exact F test, and one with gaps has none."""
+    sizes, arguments = DESIGNS["replicates"]
+    frame = factorial(0, sizes, {})
+    scores = {
+        f"y{seed}": factorial(seed, sizes, {"subject:rater": 1})["score"] for seed in range(9)
+    }
+    frame = frame.assign(**scores)
+    frame.loc[[3, 50, 51], "y0"] = np.nan
+    many = rel.icc_many(frame, scores=list(scores), **arguments)
+    alone = [rel.icc(frame, score=name, **arguments).headline.test.p for name in scores]
+    assert list(many["p"]) == pytest.approx(alone, abs=1e-6)
+
+
 def test_the_steps_of_an_interval_do_not_depend_on_the_other_outcomes():
     sizes, arguments = DESIGNS["visits"]
     frame, names = outcomes(sizes | {"subject": 12}, 1, gaps=0.04, count=12)
