@@ -140,6 +140,7 @@ def _crossing(
         x, previous, height = x + step, height, falling(x + step)
         above, below = (x, below) if height > 0 else (above, x)
         step = step * height / (previous - height) if height != previous else math.inf
-        if abs(step) <= tolerance * abs(x):
+        # A secant from far away is short wherever the function levels off just past zero.
+        if abs(step) <= tolerance * abs(x) and (longest < 1e4 * tolerance * abs(x) or not height):
             return sorted((above, x + step, below))[1]
     return x

@@ -13,6 +13,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 import reliability as rel
+from reliability.agreement.interval import Disagreement
 from reliability.cli import main
 from tests.studies import LONG, long, table
 
@@ -194,3 +195,9 @@ def test_only_alpha_and_fishers_icc_are_reliabilities():
     assert {estimate.reliability_of for estimate in means} == {"mean"}
     assert twins.reliability_of == twins.headline.reliability_of == "one"
     assert not any(e.reliability_of for e in (twins.pearson, *(call(GRADES) for call in SCORED)))
+
+
+def test_a_limit_is_found_where_the_search_meets_a_plateau():
+    """With three subjects and so high a level, the margin is all but zero beyond the limit."""
+    parts = Disagreement(np.array([0.0, 0.2, 0.5]), np.ones(3), np.array([[0, 1], [0.5, 1]]))
+    assert parts.limits(1e6)[0] == pytest.approx(0.5, abs=1e-6)  # all weight on the worst subject
