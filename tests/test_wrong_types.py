@@ -36,3 +36,8 @@ def test_a_size_without_its_facet():
     model = rel.variance_components(FRAME, score="score", random=["subject", "rater"])
     with pytest.raises(rel.RatingsError, match="each facet with its number"):
         rel.d_study(model, subject="subject", sizes=3)
+
+
+def test_several_mean_squares_in_place_of_one():
+    with pytest.raises(rel.RatingsError, match="must be a mean square"):
+        rel.icc_from_mean_squares(subjects=5, error=1, raters=np.array([2, 3]), n=10, k=3)

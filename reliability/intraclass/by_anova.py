@@ -125,7 +125,7 @@ def icc_from_mean_squares(
     squares = {"subjects": subjects, "raters": raters, "error": error}
     for name, value in squares.items():
         usable = isinstance(value, Real) and 0 <= float(value) < math.inf
-        if not usable and (name, value) != ("raters", None):
+        if not usable and not (name == "raters" and value is None):
             raise RatingsError(
                 Message(
                     "{given} must be a mean square: a number of at least 0.",
