@@ -12,7 +12,6 @@ from reliability.errors import RatingsError
 from reliability.messages import Text
 from reliability.models.settings import Settings
 from reliability.models.study import Study
-from reliability.outcomes.document import ManyResult as ManyResult
 from reliability.wording.sentences import about_groups, group_name
 from reliability.words import counted
 

@@ -18,7 +18,7 @@ from reliability.messages import Text, as_attrs, require_choice
 from reliability.models.settings import Settings
 from reliability.options import ADJUSTMENT, DESIGN, READING, TABLE
 from reliability.outcomes.design import check_design
-from reliability.outcomes.document import ManyResult as ManyResult
+from reliability.outcomes.document import ManyResult
 from reliability.outcomes.headlines import FIGURES, OK, Headlines, read_headlines
 from reliability.outcomes.prose import ADJUSTMENTS
 from reliability.outcomes.wording import About, flags_text, one_line, table_notes
