@@ -12,7 +12,8 @@ code must recognise, is a `Message`:
 | `{subject=column}`  | `subject="ID"`    | `--subject ID`      |
 | `{icc_many()}`      | `icc_many`        | `icc-many`          |
 
-Any other field is as in `str.format`. Only the template is parsed, so users' text stays text.
+`{pass}` and `{Pass}` are that verb, which on the page is "choose". Any other field is as in
+`str.format`. Only the template is parsed, so users' text stays text.
 """
 
 import csv
@@ -43,11 +44,18 @@ class Call:
     name: str
 
 
+@dataclass(frozen=True)
+class _Verb:
+    is_capital: bool
+
+
+_Part = str | Argument | Call | _Verb
+
+
 class Voice:
     """How arguments and calls are written in Python. The command and the page have their own."""
 
-    def worded(self, parts: Iterable[str | Argument | Call]) -> str:
-        return "".join(map(_worded, parts))
+    verb = "pass"
 
     def argument(self, name: str, value: Any) -> str:
         return f"{name}={'' if value is ... else _python(value)}"
@@ -89,7 +97,7 @@ class Message:
         return [part for part in self.parts if isinstance(part, Argument)]
 
     def __str__(self) -> str:
-        return _voice.get().worded(self.parts)
+        return "".join(map(_worded, self.parts))
 
     def __repr__(self) -> str:
         return repr(str(self))
@@ -156,7 +164,7 @@ def require_choice(argument: str, value: object, choices: Iterable[object]) -> N
         )
 
 
-def _parts(template: str, values: dict[str, Any]) -> Iterator[str | Argument | Call]:
+def _parts(template: str, values: dict[str, Any]) -> Iterator[_Part]:
     formatter = Formatter()
     for text, field, specification, conversion in formatter.parse(template):
         yield text
@@ -165,6 +173,8 @@ def _parts(template: str, values: dict[str, Any]) -> Iterator[str | Argument | C
         name, is_argument, given = field.partition("=")
         if is_argument:
             yield Argument(name, values[given] if given in values else literal_eval(given or "..."))
+        elif field in ("pass", "Pass"):
+            yield _Verb(field == "Pass")
         elif field.endswith("()"):
             yield Call(field.removesuffix("()"))
         elif isinstance(value := formatter.get_field(field, (), values)[0], Message):
@@ -175,10 +185,16 @@ def _parts(template: str, values: dict[str, Any]) -> Iterator[str | Argument | C
             yield format(formatter.convert_field(value, conversion), specification or "")
 
 
-def _worded(part: str | Argument | Call) -> str:
-    if isinstance(part, Argument):
-        return _voice.get().argument(part.name, part.value)
-    return _voice.get().call(part.name) if isinstance(part, Call) else part
+def _worded(part: _Part) -> str:
+    voice = _voice.get()
+    match part:
+        case Argument():
+            return voice.argument(part.name, part.value)
+        case Call():
+            return voice.call(part.name)
+        case _Verb():
+            return voice.verb.capitalize() if part.is_capital else voice.verb
+    return part
 
 
 def _python(value: Any) -> str:

@@ -1,5 +1,6 @@
 import ast
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -81,6 +82,7 @@ def test_every_template_is_literal_and_names_only_what_exists():
             assert not isinstance(template, ast.JoinedStr), f"{place} has an f-string"
             if isinstance(template, ast.Constant):
                 values = {keyword.arg: _Anything() for keyword in node.keywords}
+                assert not re.search(r"\b[Pp]ass \{", template.value), f"{place}: write {{pass}}"
                 named = Message(template.value, **values).arguments
                 assert {argument.name for argument in named} <= arguments, place
                 checked += 1

@@ -22,7 +22,7 @@ from reliability.words import counted, listed
 
 _SAME_RATERS = Message(
     "A rater's name was taken to mean the same rater at every centre. If each centre has its own "
-    "raters under those names, pass {nested=['rater']}."
+    "raters under those names, {pass} {nested=['rater']}."
 )
 
 

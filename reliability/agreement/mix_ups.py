@@ -43,13 +43,13 @@ def _counts(ratings: Ratings, categories: Categories) -> Iterator[Text]:
     if whole and len(table) == n_columns <= _MOST_CROSSED and table.sum() > 4 * table.size:
         yield Message(
             "Each row was taken for a subject and each column for a rater. If this is a cross "
-            "table of two raters, this result is wrong: pass {counts=True}."
+            "table of two raters, this result is wrong: {pass} {counts=True}."
         )
     elif row_totals_of_counts(table[:2_000]):
         yield Message(
             "Every row has about the same total, as in a table of counts with a column a "
             "category. Each column was taken for a rater, so if they are counts this result is "
-            "wrong: pass {counts=True}."
+            "wrong: {pass} {counts=True}."
         )
 
 

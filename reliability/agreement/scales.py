@@ -50,7 +50,7 @@ def at_level(
         if scale.order and len(scale) > 2:
             notes.append(
                 Message(
-                    "The order of the scores was ignored. To use it, pass {level='ordinal'}.",
+                    "The order of the scores was ignored. To use it, {pass} {level='ordinal'}.",
                     kind="order ignored",
                 )
             )

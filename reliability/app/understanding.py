@@ -99,7 +99,7 @@ def _ratings(table: Table, present: Booleans, among: Booleans | None) -> Ratings
             raise
         raise RatingsError(
             Message(
-                "{evidence}If they are visits, pass {occasion=column}; if they are separate "
+                "{evidence}If they are visits, {pass} {occasion=column}; if they are separate "
                 "conditions, {by=column}; and if they are repeats that could be swapped, "
                 "{replicates=True}.{sides}",
                 evidence=refusal.values["evidence"],

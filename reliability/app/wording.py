@@ -1,11 +1,8 @@
 """What the page calls each argument and analysis, in its controls and in messages."""
 
-import re
-from collections.abc import Iterable
-from itertools import pairwise
 from typing import Any
 
-from reliability.messages import Argument, Call, Voice
+from reliability.messages import Voice
 from reliability.words import listed, spelt
 
 # Any other argument goes by its own name.
@@ -80,15 +77,10 @@ FIELDS = {
     "centre": "a centre",
 }
 _BRACED = {f"{{{field}}}": words for field, words in FIELDS.items()}
-_BEFORE_ARGUMENT = re.compile(r"\b([Pp])ass(?= (?:just |only )?$)")
-_BEFORE_VALUE = re.compile(r"(?<=\. )(P)ass(?= (?:'|one ))")
 
 
 class PageVoice(Voice):
-    def worded(self, parts: Iterable[str | Argument | Call]) -> str:
-        """An argument is passed in Python, and chosen here."""
-        pairs = pairwise([*filter(None, parts), ""])
-        return super().worded(_chosen(part, after) for part, after in pairs)
+    verb = "choose"
 
     def argument(self, name: str, value: Any) -> str:
         return f"“{setting(name, value)}”"
@@ -127,11 +119,3 @@ def setting(name: str, value: Any) -> str:
 def is_open(value: Any) -> bool:
     """Whether a message leaves the value to the user."""
     return value is ... or (isinstance(value, list | tuple) and any(v is ... for v in value))
-
-
-def _chosen(part: str | Argument | Call, after: object) -> str | Argument | Call:
-    if not isinstance(part, str):
-        return part
-    for verb in [_BEFORE_VALUE, *[_BEFORE_ARGUMENT] * isinstance(after, Argument)]:
-        part = verb.sub(lambda match: "Choose" if match[1] == "P" else "choose", part)
-    return part

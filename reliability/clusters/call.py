@@ -123,8 +123,8 @@ def _ratings(table: Table) -> tuple[Ratings, Mapping[Any, str]]:
         raise RatingsError(
             Message(
                 "Column {name!r} holds {count:,} categories: {labels}.\nThe outcome must be a "
-                "number, or have two categories. If one of these marks a gap, pass {missing=}. "
-                "If they are ordered, pass {family='ordinal'} and {categories=[...]}.",
+                "number, or have two categories. If one of these marks a gap, {pass} {missing=}. "
+                "If they are ordered, {pass} {family='ordinal'} and {categories=[...]}.",
                 name=name,
                 count=words.size,
                 labels=listed(map(repr, words.labels), most=6),

@@ -23,7 +23,7 @@ from reliability.models.settings import Settings
 from reliability.models.tables import fixed_effects_table, named_rows
 from reliability.reml.design import RESIDUAL
 
-_ASK = Message("It is slow for so many people with covariates; pass {family='binary'} to get it.")
+_ASK = Message("It is slow for so many people with covariates; {pass} {family='binary'} to get it.")
 SHARE = Form("ICC", ONE_WAY, "share", Ratio({CLUSTER: 1}, {RESIDUAL: 1}), "", family="share")
 
 

@@ -199,7 +199,7 @@ def notes(result: Findings) -> Iterator[Text]:
     if result.is_planned and result.arguments["size_cv"] is None and sample.size_cv > 0.23:
         yield Message(
             "The plan assumes equal clusters, but these vary in size, which raises the design "
-            "effect. For the same variation, pass {size_cv=cv}.",
+            "effect. For the same variation, {pass} {size_cv=cv}.",
             kind="unequal sizes",
             cv=round(sample.size_cv, 2),
         )
@@ -235,7 +235,7 @@ def _codes(result: Findings) -> Iterator[Message]:
     if codes := codes_in(ratings):
         yield Message(
             "A score of {scores} looks like a code for a missing value, but was analysed as a "
-            "score. If it is a code, pass {missing=codes}.",
+            "score. If it is a code, {pass} {missing=codes}.",
             kind="suspected code",
             scores=listed(map(code_text, codes), last="or"),
             codes=list(map(plain, codes)),

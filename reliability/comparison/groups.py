@@ -144,8 +144,8 @@ def settle_pairing(labels: Labels, groups: list[Ratings], paired: bool | None) -
         raise RatingsError(
             Message(
                 "{count} in {column!r} occur in more than one group, such as {example!r}.\n"
-                "If they are the same {unit}s, pass {paired=True}. If the labels restart in each "
-                "group, pass {paired=False}.",
+                "If they are the same {unit}s, {pass} {paired=True}. If the labels restart in each "
+                "group, {pass} {paired=False}.",
                 kind="pairing unknown",
                 count=count,
                 column=factor.column,

@@ -165,7 +165,7 @@ class Prose(DifferenceProse):
             return ""
         other, raters = FIXED if form.model == RANDOM else RANDOM, self.nouns.many(role)
         return Message(
-            "To ask about {who}, pass {form=name}.",
+            "To ask about {who}, {pass} {form=name}.",
             who=f"these {raters} only" if other == FIXED else f"other {raters}",
             name=form_name(other, form.definition, "k" if form.average else "1"),
         )

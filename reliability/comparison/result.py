@@ -34,7 +34,7 @@ from reliability.words import listed
 
 _NOT_NUMBERS = Message(
     "The ratings are text categories, and an ICC needs numbers. To compare agreement on them, "
-    "pass {measure='kappa'} or {measure='Gwet'}."
+    "{pass} {measure='kappa'} or {measure='Gwet'}."
 )
 
 

@@ -23,8 +23,8 @@ from reliability.messages import Message
 _OTHER_ROLES = (*ROLES, "covariates", "factors")
 _NO_ROLES = (
     "Say which column is which. The columns are {columns}.\n"
-    "With a row a rating, pass {subject=}, {rater=} and {score=}. With a row a subject and a "
-    "column a rater, pass {ratings=[...]} or {ratings='all'}."
+    "With a row a rating, {pass} {subject=}, {rater=} and {score=}. With a row a subject and a "
+    "column a rater, {pass} {ratings=[...]} or {ratings='all'}."
 )
 
 
@@ -94,8 +94,8 @@ def _wide_columns(
         raise RatingsError(
             Message(
                 "{ratings=} is for wide data, with a column a rater; {rater=} and {score=} are "
-                "for long data, with a row a rating. Pass one or the other. With a row a rater and "
-                "a column a subject, pass just {rater=} and {ratings=}."
+                "for long data, with a row a rating. {Pass} one or the other. With a row a "
+                "rater and a column a subject, {pass} just {rater=} and {ratings=}."
             )
         )
     if "subject" not in named and ("occasion" in named or arguments.get("replicates")):

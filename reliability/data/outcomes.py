@@ -53,7 +53,7 @@ class Outcomes:
         is_wide = arguments.get("ratings") is not None and not is_laid_out(data, arguments)
         if scores is not None and (arguments.get("score") is not None or is_wide):
             raise RatingsError(
-                Message("Pass {scores=} for many outcomes, or one of {score=} and {ratings=}.")
+                Message("{Pass} {scores=} for many outcomes, or one of {score=} and {ratings=}.")
             )
         table = Table.load(data, arguments, reserved=as_list(by), needs_score=False, scores=scores)
         frame, groups = table.frame, None

@@ -83,7 +83,7 @@ def codes(result: Coefficients) -> Iterator[Message]:
     yield Message(
         "A score of {scores}, given to {holders}, looks like a code for a missing value: the other "
         "scores run from {lowest} to {highest}. It was analysed as a score, so no verdict is "
-        "given. If it is a code, pass {missing=codes}.",
+        "given. If it is a code, {pass} {missing=codes}.",
         kind="suspected code",
         scores=listed(map(code_text, values), last="or"),
         holders=units_text("subject", holders, Nouns(ratings))

@@ -78,7 +78,7 @@ def censored(scores: Floats, sides: Integers) -> Response:
         raise RatingsError(
             Message(
                 "Fewer than two different scores lie within the limits, so their spread cannot "
-                "be estimated. Code the scores as categories, and pass {family='ordinal'}.",
+                "be estimated. Code the scores as categories, and {pass} {family='ordinal'}.",
                 kind="all censored",
             )
         )

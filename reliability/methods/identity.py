@@ -72,7 +72,7 @@ def unchosen_reference(result: Paired) -> Iterator[Text]:
     if result.arguments["pair"] is None and result.arguments["score"] is not None:
         yield Message(
             "{reference} was taken as the reference because its label comes first. If it is the "
-            "test method, pass {pair=swapped}.",
+            "test method, {pass} {pair=swapped}.",
             kind="reference by label",
             reference=repr(result.methods[0]),
             swapped=result.methods[::-1],

@@ -23,8 +23,8 @@ from reliability.words import counted
 
 _FEWEST_FOR_LINES = 10
 _IF_REPEATED = Message(
-    "If they are repeat measurements of an unchanging subject, pass {replicates=True}; if they are "
-    "visits, name their column with {occasion=}."
+    "If they are repeat measurements of an unchanging subject, {pass} {replicates=True}; if "
+    "they are visits, name their column with {occasion=}."
 )
 
 

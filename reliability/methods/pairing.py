@@ -143,7 +143,7 @@ def _unnamed_repeats(others: pd.DataFrame, pairs: Floats) -> list[Message]:
         Message(
             "Each of the {rows:,} rows was taken as a different subject, but {name!r} has only "
             "{size:,} values, and rows that share one are alike. If it identifies the subjects, "
-            "these intervals do not hold: pass {subject=name}, and name the column that numbers "
+            "these intervals do not hold: {pass} {subject=name}, and name the column that numbers "
             "a subject's pairs with {occasion=}.",
             kind="unnamed repeats",
             rows=len(pairs),

@@ -63,7 +63,7 @@ def require_consistent(arguments: Mapping[str, Any]) -> None:
             require_choice(option.name, arguments[option.name], option.choices)
     if family is None:
         names = ["categories", "link"]
-        fault = "{given} is for categories. Pass {family='ordinal'} or {family='binary'} with it."
+        fault = "{given} is for categories. {Pass} {family='ordinal'} or {family='binary'} with it."
     else:
         names = ["transform", *ARGUMENTS.values()]
         fault = (
@@ -80,7 +80,7 @@ def _require_family(family: str, categories: Categories) -> None:
         raise RatingsError(
             Message(
                 "{family='binary'} needs two categories, and there are {count}: {labels}.\n"
-                "If they are ordered grades, pass {family='ordinal'}; if they have no order, use "
+                "If they are ordered grades, {pass} {family='ordinal'}; if they have no order, use "
                 "{categorical_agreement()}. Correct any misspelling, and name any code for a "
                 "missing value with {missing=}.",
                 count=f"{len(categories):,}",
@@ -108,7 +108,7 @@ def _with_codes(ratings: Ratings, written: Floats, suspects: list[float], taken_
         return ratings
     note = Message(
         "A score of {scores}, in {count}, looks like a code for a missing value, but was taken to "
-        "be {taken_as}. If it is a code, pass {missing=codes}.",
+        "be {taken_as}. If it is a code, {pass} {missing=codes}.",
         kind="suspected code",
         scores=listed(codes, last="or"),
         count=counted(np.isin(written, codes).sum(), "rating"),

@@ -47,7 +47,7 @@ def observed_key(name: str, grades: Grades | None) -> str:
     key = str(name).strip().lower()
     require_choice("name", key, Observed._fields)
     if grades is None:
-        fault = "Only categories have a model's {key}. If these are, pass {family=}."
+        fault = "Only categories have a model's {key}. If these are, {pass} {family=}."
         raise RatingsError(Message(fault, key=key))
     return key
 

@@ -74,7 +74,7 @@ def used_up(name: str, term: Grouping, fixed: FixedEffects) -> RatingsError:
     within = np.array(fixed.terms, dtype=object)[fixed.constant_within(term)]
     culprits = dict.fromkeys(within if len(within) else fixed.terms)
     fault = uses_up(culprits, name, term.size)
-    instead = Message("For these raters only, pass {form='ICC(C,1) fixed'}.")
+    instead = Message("For these raters only, {pass} {form='ICC(C,1) fixed'}.")
     return RatingsError(joined([fault, instead]) if name == "rater" else fault)
 
 

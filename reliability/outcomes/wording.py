@@ -132,7 +132,7 @@ def codes_note(codes: Collection[float]) -> Iterator[Message]:
     if typed := list(map(plain, sorted(codes))):
         yield Message(
             "Scores that look like a code for a missing value were analysed as scores, so their "
-            "ICCs get no verdict. If they are codes, pass {missing=codes}.",
+            "ICCs get no verdict. If they are codes, {pass} {missing=codes}.",
             kind="suspected code",
             codes=typed if typed[1:] else typed[0],
         )

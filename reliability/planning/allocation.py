@@ -56,7 +56,9 @@ def allocate(
     sites = _centres(centres, subjects, raters)
     local = local_raters or isinstance(raters, Mapping)
     if local and sites == [None]:
-        raise refusal("{local_raters=True} gives each centre its own raters. Pass {centres=} too.")
+        raise refusal(
+            "{local_raters=True} gives each centre its own raters. {Pass} {centres=} too."
+        )
     groups = _by_centre("subjects", subjects, sites, MOST_RATINGS // 2)
     pools = _by_centre("raters", raters, sites if local else [None], MOST_RATERS)
     if per_subject is not None:

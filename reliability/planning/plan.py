@@ -74,7 +74,7 @@ class Plan:
             )
         checked = {term: variance(term, terms[term]) for term in _TERMS if term in terms}
         if self.centres == 1 and any(v for term, v in checked.items() if "centre" in term):
-            raise refusal("A centre variance needs the number of centres. Pass {centres=}.")
+            raise refusal("A centre variance needs the number of centres. {Pass} {centres=}.")
         if not checked[RESIDUAL] > 1e-12 * sum(checked.values()):
             raise refusal("The residual variance must be above 0. Give one in {variances=}.")
         if self.raters is None:  # every rating has a rater of its own

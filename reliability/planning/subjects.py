@@ -115,11 +115,12 @@ def _tail(confidence_level: Any, alpha: Any, *, tested: bool, two_sided: bool) -
     if tested and confidence_level is not None:
         raise refusal(
             "Power is that of a one-sided test: give its level as {alpha=}. To plan for an "
-            "interval's lower limit at {confidence_level=}, pass {assurance=} in place of {power=}."
+            "interval's lower limit at {confidence_level=}, {pass} {assurance=} in place of "
+            "{power=}."
         )
     if alpha is not None and (two_sided or confidence_level is not None):
         raise refusal(
-            "{alpha=} is one-sided, and this goal concerns a two-sided interval. Pass only "
+            "{alpha=} is one-sided, and this goal concerns a two-sided interval. {Pass} only "
             "{confidence_level=}, such as 0.95."
         )
     if not tested and alpha is None:

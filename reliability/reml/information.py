@@ -40,7 +40,7 @@ class Absorption:
         )
 
     def information(self) -> Floats:
-        """Call it once. Built as a half that is then added to its transpose."""
+        """Built as a half that is then added to its transpose."""
         design, d = self._equations.design, self._equations.shrinkage
         md = design.sizes.of_class * d
         half = np.zeros((*self.traces.shape, self.traces.shape[1]))
@@ -52,7 +52,6 @@ class Absorption:
             self._absorb_blocks(second, half)
         del second
         self._absorb_border(half)
-        del self._first, self._earlier  # as large as the equations, and a fit is kept
         return half + transposed(half)
 
     def _adjusted_for_blocks(self) -> Floats:

@@ -42,7 +42,9 @@ class Evaluation:
     @cached_property
     def expected(self) -> Floats:
         """tr(P V_t P V_u)."""
-        return self._in_order(self._absorption.information())
+        information, _ = self._absorption.information(), self.traces
+        vars(self).pop("_absorption", None)  # as large as the equations, and a fit is kept
+        return self._in_order(information)
 
     @cached_property
     def average(self) -> Floats:

@@ -113,4 +113,4 @@ def to_add(structure: Structure, ratings: Ratings | None) -> Iterator[str]:
     if ratings is None:
         yield "The source of the mean squares, and how it handled missing ratings."
     elif ratings.excluded or not structure.complete:
-        yield "How ratings were allocated, and why any are missing."
+        yield "How ratings were allocated, and the reasons for any that are missing."

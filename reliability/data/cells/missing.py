@@ -69,7 +69,7 @@ def refuse_codes_labelled_missing(name: Any, scores: Floats, value_labels: Mappi
                 Message(
                     "Column {name!r} has {count} of {code}, which the file labels {label!r} but "
                     "does not declare missing.\n"
-                    "Pass {missing=code} to leave them out; if they are real scores, change that "
+                    "{Pass} {missing=code} to leave them out; if they are real scores, change that "
                     "label.",
                     name=name,
                     count=counted(count, "score"),

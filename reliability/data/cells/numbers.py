@@ -75,7 +75,7 @@ def as_numbers(column: pd.Series, *, decimal: str = ".") -> Floats:
         raise RatingsError(
             Message(
                 "Column {column!r} has {count}: {cells}.\n"
-                "Correct these cells. Only if they mean that nothing was measured, pass "
+                "Correct these cells. Only if they mean that nothing was measured, {pass} "
                 "{missing='inf'}.",
                 column=column.name,
                 count=counted(infinite.sum(), "infinite value"),
@@ -162,7 +162,7 @@ def missing_advice(texts: Sequence[str]) -> Message:
     shown = list(texts[:_CELLS_SHOWN])
     codes, verb = (shown[0], "it means") if len(shown) == 1 else (shown, "they mean")
     return Message(
-        "Only if {verb} that no rating was made, pass {missing=codes}.", verb=verb, codes=codes
+        "Only if {verb} that no rating was made, {pass} {missing=codes}.", verb=verb, codes=codes
     )
 
 
@@ -170,7 +170,7 @@ def check_decimal(decimal: str) -> None:
     """Refuse anything but a point or a comma."""
     if decimal not in (".", ","):
         raise RatingsError(
-            Message("{decimal=decimal} is not a decimal mark. Pass '.' or ','.", decimal=decimal)
+            Message("{decimal=decimal} is not a decimal mark. {Pass} '.' or ','.", decimal=decimal)
         )
 
 

@@ -161,7 +161,7 @@ def _parse(
                 Message(
                     "Column {column!r} has {cells}, and the data do not show whether that is "
                     "thousands or decimals.\n"
-                    "Pass {decimal='.'} if a point marks decimals, or {decimal=','} if a comma "
+                    "{Pass} {decimal='.'} if a point marks decimals, or {decimal=','} if a comma "
                     "does.",
                     column=column.name,
                     cells=first_cells(column, codes == code),

@@ -71,7 +71,7 @@ def _recurring_labels_error(
     roles = [role for role, _ in unclear]
     lines.append(
         Message(
-            "If the labels restart in each {container}, pass {nested=roles}.",
+            "If the labels restart in each {container}, {pass} {nested=roles}.",
             container=unclear[0][1],
             roles=roles,
         )
@@ -81,7 +81,7 @@ def _recurring_labels_error(
     else:
         lines.append(
             Message(
-                "If a label means the same {roles} everywhere, pass {nested=[]}.{partly}",
+                "If a label means the same {roles} everywhere, {pass} {nested=[]}.{partly}",
                 roles=listed(roles, last="or"),
                 partly=" If only some restart, list those." if len(roles) > 1 else "",
             )
@@ -117,14 +117,14 @@ def refuse_repeats(ratings: Ratings, frame: pd.DataFrame, advice: Message | None
     if separating := _separating_columns(ratings, frame, cells):
         message += f"They are told apart by column {listed(map(repr, separating), last='or')}. "
     advice = advice or Message(
-        "If they are repeat measurements, pass {replicates=True}; if they are visits, name their "
+        "If they are repeat measurements, {pass} {replicates=True}; if they are visits, name their "
         "column with {occasion=}; if they are separate conditions, use {compare()} or "
         "{icc_many()} with {by=}."
     )
     sides: Message | str = ""
     if separating and subject.column in frame:
         sides = Message(
-            " If each is a subject of its own, such as the left and right knee, pass "
+            " If each is a subject of its own, such as the left and right knee, {pass} "
             "{subject=both}.",
             both=[subject.column, separating[0]],
         )

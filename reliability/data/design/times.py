@@ -24,7 +24,7 @@ _MONTH_NAME = re.compile(r"(?i)(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)
 _LAST_SHORT_YEAR = 2050
 _UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
 _SAME_TIME = Message(
-    "They were made at the same time. If they are repeat measurements, pass {replicates=True}."
+    "They were made at the same time. If they are repeat measurements, {pass} {replicates=True}."
 )
 
 

@@ -130,7 +130,7 @@ class _Typist:
             notes.append(
                 Message(
                     "The numbers in {columns} could have thousands or decimals, and {reading}; "
-                    "if not, pass {decimal=}.",
+                    "if not, {pass} {decimal=}.",
                     columns=listed(map(repr, self.guesses)),
                     reading=next(iter(self.guesses.values())),
                 )
@@ -187,7 +187,7 @@ class _Typist:
             raise RatingsError(
                 Message(
                     "Column {name!r} has {example!r} in row {row}, and the file does not show "
-                    "whether that is thousands or decimals.\nPass {decimal='.'} to read it as "
+                    "whether that is thousands or decimals.\n{Pass} {decimal='.'} to read it as "
                     "{with_point} or {decimal=','} to read it as {with_comma}.",
                     name=name,
                     example=example,

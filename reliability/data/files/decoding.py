@@ -39,7 +39,7 @@ def decode(content: bytes, file_name: str, encoding: str | None) -> tuple[str, l
         return str(best), []
     note = Message(
         "The file's encoding was guessed to be {encoding} ({script}), which gives {sample}; if "
-        "that looks wrong, pass {encoding=}.",
+        "that looks wrong, {pass} {encoding=}.",
         routine=True,
         encoding=best.encoding,
         script=_LEGACY_SCRIPTS[best.encoding],
@@ -70,7 +70,7 @@ def _korean_or_chinese(korean: str, chinese: str, guess: str, file_name: str) ->
         raise RatingsError(
             Message(
                 "{file_name} may be Korean ({korean}) or Chinese ({chinese}).\n"
-                "Pass {encoding='cp949'} for Korean or {encoding='gbk'} for Chinese.",
+                "{Pass} {encoding='cp949'} for Korean or {encoding='gbk'} for Chinese.",
                 file_name=file_name,
                 korean=_sample(korean),
                 chinese=_sample(chinese),
@@ -91,7 +91,7 @@ def not_text_error(file_name: str) -> RatingsError:
         Message(
             "{file_name} is not text in a recognised encoding, nor an Excel, SPSS (.sav), Stata "
             "(.dta) or SAS (.sas7bdat, .xpt) file.\n"
-            "Export the ratings as CSV or, if this is text, pass {encoding=}, such as 'cp1251'.",
+            "Export the ratings as CSV or, if this is text, {pass} {encoding=}, such as 'cp1251'.",
             file_name=file_name,
         )
     )

@@ -111,7 +111,8 @@ def _refuse_long_rows(columns: list[Cells], rows: Integers, width: int, separato
                 "The header has {width} names, but there are more values in {rows}. Row {row} is "
                 "{cells}.\n"
                 "Name every column, and put quotes around any value that contains {separator!r}, "
-                "such as a decimal comma. If another character separates the fields, pass {sep=}.",
+                "such as a decimal comma. If another character separates the fields, {pass} "
+                "{sep=}.",
                 width=width,
                 rows=named_rows(rows[long]),
                 row=rows[first],

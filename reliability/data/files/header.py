@@ -96,7 +96,7 @@ def _check_header(head: list[Row], header: int, file_name: str) -> None:
                 "{file_name} seems to have no header: row {row} is {cells}, which looks like "
                 "data.\n"
                 "Add a row of column names. If these are the names, start each with a word, as in "
-                "'rater 1'. If the fields were split wrongly, pass {sep=}.",
+                "'rater 1'. If the fields were split wrongly, {pass} {sep=}.",
                 file_name=file_name,
                 row=header + 1,
                 cells=preview(names),

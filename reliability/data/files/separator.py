@@ -41,7 +41,7 @@ def _checked(given: str) -> str:
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
         raise RatingsError(
             Message(
-                "{sep=given} cannot separate fields. Pass one character, such as ',' or ';', or "
+                "{sep=given} cannot separate fields. {Pass} one character, such as ',' or ';', or "
                 "'tab'.",
                 given=given,
             )

@@ -112,7 +112,7 @@ def sheet_position(names: list[str], sheet: str | int, file_name: str) -> int:
         return int(sheet)
     raise RatingsError(
         Message(
-            "{file_name} has no sheet {sheet!r}. Pass one of these names as {sheet=}: {names}.",
+            "{file_name} has no sheet {sheet!r}. {Pass} one of these names as {sheet=}: {names}.",
             file_name=file_name,
             sheet=sheet,
             names=", ".join(map(repr, names)),

@@ -99,7 +99,9 @@ def read_workbook(content: bytes, file_name: str, request: Request) -> Table:
     table.sheet = name
     blank_error_cells(table)
     if request.sheet is None and len(book.names) > 1:
-        note = Message("Read sheet {name!r}; for another, pass {sheet=}.", routine=True, name=name)
+        note = Message(
+            "Read sheet {name!r}; for another, {pass} {sheet=}.", routine=True, name=name
+        )
         table.notes.insert(0, note)
     if merged:
         table.note_layout(f"Merged cells ({listed(merged)}) were applied to each row they span.")
@@ -125,7 +127,7 @@ def _only_table(book: _Book, file_name: str) -> str:
         raise RatingsError(
             Message(
                 "{file_name} has data on {count} sheets: {names}.\n"
-                "Choose one, such as {sheet=first}. If each is a rater's, pass {sheet=rater}; if "
+                "Choose one, such as {sheet=first}. If each is a rater's, {pass} {sheet=rater}; if "
                 "each is a visit's, {sheet=occasion}.",
                 rater="{rater}",
                 occasion="{occasion}",

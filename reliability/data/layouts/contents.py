@@ -33,7 +33,7 @@ def refuse_renamed(matches: Matches, plan: Plan) -> None:
                 Message(
                     "There is no column {name!r} in {sheet}, but its {own!r} holds much the same "
                     "scores as {usual}.\nIf they are one measure, give them one name. If not, "
-                    "pass {columns=pattern}.",
+                    "{pass} {columns=pattern}.",
                     name=usual.name,
                     sheet=column.sheet.title,
                     own=column.name,

@@ -124,7 +124,7 @@ def refuse_twins(columns: Sequence[Column], plan: Plan) -> None:
             raise RatingsError(
                 Message(
                     "Columns {first} and {second} could each hold the scores. Name the one that "
-                    "does, as in {columns=name}, or pass {columns=raters} if each is a rater.",
+                    "does, as in {columns=name}, or {pass} {columns=raters} if each is a rater.",
                     raters="{rater}",
                     first=twin.title,
                     second=column.title,

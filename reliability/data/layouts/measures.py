@@ -77,8 +77,8 @@ def _refuse_unrelated(columns: Sequence[Column], plan: Plan) -> None:
     raise RatingsError(
         Message(
             "Columns {columns} fit the pattern, but no part of their names is in the other "
-            "columns of scores.\nTo leave them out, pass {measures}. If they are ratings "
-            "too, pass {scores='all'}.",
+            "columns of scores.\nTo leave them out, {pass} {measures}. If they are ratings "
+            "too, {pass} {scores='all'}.",
             columns=listed((column.title for column in chain(*others)), most=5),
             measures=list_argument("scores", (column.measure for column in main)),
         )

@@ -132,7 +132,7 @@ def refuse_repeated_rows(frame: pd.DataFrame, keys: Sequence[Any], score: Any) -
         raise RatingsError(
             Message(
                 "In {column!r}, {label!r} has the same replicate twice: {places}.\nCorrect the "
-                "label. If both rows are repeat measurements, pass {replicates=True}.",
+                "label. If both rows are repeat measurements, {pass} {replicates=True}.",
                 column=keys[0],
                 label=factors[0].label_of_row(rows[0]),
                 places=listed(frame.attrs["places"].described(score, rows)),
@@ -155,7 +155,7 @@ def _refuse_recurring(factor: Factor, members: dict[Any, set[int]], name: str, p
                 continue
             restart = Message(
                 "{label!r} is in both {first} and {second}.\nIf the IDs restart in each {name}, "
-                "pass {subject=both}.",
+                "{pass} {subject=both}.",
                 label=factor.label(code),
                 first=first.title,
                 second=sheet.title,
@@ -164,7 +164,7 @@ def _refuse_recurring(factor: Factor, members: dict[Any, set[int]], name: str, p
             )
             same: Text = "If it is one subject, make the field {rater} or {occasion} instead."
             if "nested" in plan.arguments:
-                same = Message("If an ID means the same subject everywhere, pass {nested=[]}.")
+                same = Message("If an ID means the same subject everywhere, {pass} {nested=[]}.")
             raise RatingsError(joined([restart, same]))
 
 

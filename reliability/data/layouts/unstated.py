@@ -145,13 +145,13 @@ def _refusal(
     lines: list[Text] = [
         fault,
         f"The {'rows of ' * is_stacked}column names read as {_reading(proposal)}.",
-        Message("If that is right, pass {option}", option=option),
+        Message("If that is right, {pass} {option}", option=option),
     ]
     if len(proposal.levels) > 1:
         lines.append("If the parts mean something else, change the words in the braces.")
     each = each or "rater" * (arguments.get("ratings") is not None)
     if each and not is_stacked:
-        insist = "If each column is a different {each}, pass {columns=field}"
+        insist = "If each column is a different {each}, {pass} {columns=field}"
         lines.append(Message(insist, each=each, field=f"{{{each}}}"))
     return RatingsError(
         Message("{text}", kind="pattern not given", text=joined(lines, "\n"), proposal=proposal)

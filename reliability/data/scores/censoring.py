@@ -170,7 +170,7 @@ def _limit(text: str, given: float | None, decimal: str, unit: str) -> str | flo
 
 
 def _no_limit_error(column: pd.Series, cells: Booleans, side: int, given: bool) -> RatingsError:
-    instead = Message(" For a word such as LOD, pass {limit}.", limit=Argument(ARGUMENTS[side]))
+    instead = Message(" For a word such as LOD, {pass} {limit}.", limit=Argument(ARGUMENTS[side]))
     return RatingsError(
         Message(
             "Column {column!r} has {count} {word} a limit that is not given as a number: {cells}.\n"

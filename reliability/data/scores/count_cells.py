@@ -165,7 +165,7 @@ def _refuse_strays(counts: Counts) -> None:
             Message(
                 "Column {name!r} does not look like the counts of a category: it runs from "
                 "{least:,.0f} to {most:,.0f}, and makes the rows' totals differ.\nIf it names the "
-                "subjects, pass {subject=name}. Otherwise list the columns of the categories, "
+                "subjects, {pass} {subject=name}. Otherwise list the columns of the categories, "
                 "with or without it, in {ratings=[...]}.",
                 name=counts.columns[widest],
                 least=column.min(),

@@ -70,7 +70,7 @@ def _refuse_other_layouts(data: Data, arguments: Mapping[str, Any]) -> None:
             raise RatingsError(
                 Message(
                     "{counts=True} is for a table with a column a category, and {argument} for "
-                    "one of single ratings. Pass one or the other.",
+                    "one of single ratings. {Pass} one or the other.",
                     argument=Argument(name),
                 )
             )

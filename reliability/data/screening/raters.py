@@ -100,7 +100,7 @@ def _refuse_counts(columns: Sequence[Profile]) -> None:
         Message(
             "Columns {columns} look like a table of counts, with a column a category, and not like "
             "raters: every row adds up to {sums}.\n"
-            "If they are counts, pass {counts=True} with {categorical_agreement()}. If they are "
+            "If they are counts, {pass} {counts=True} with {categorical_agreement()}. If they are "
             "raters, list them in {ratings=[...]}.",
             columns=names(columns),
             sums=sums,

@@ -58,7 +58,7 @@ def refusal(
     if identifiers and not has_subject:
         lines.append(
             Message(
-                "If {name!r} names the subjects, pass {subject=name}.", name=identifiers[0].name
+                "If {name!r} names the subjects, {pass} {subject=name}.", name=identifiers[0].name
             )
         )
     if offered and any(column not in identifiers for column in unlike):
@@ -75,7 +75,7 @@ def _choices(offered: Sequence[Measure], *, truncated: bool) -> list[Text]:
             Message(
                 "No two columns look like ratings of one thing. If they are, give them the same "
                 "unit or the same spelling, and list them in {ratings=[...]}. If each row is one "
-                "rating, pass {subject=}, {rater=} and {score=} instead."
+                "rating, {pass} {subject=}, {rater=} and {score=} instead."
             )
         ]
     choices = [(_contents(m), _argument(m, truncated)) for m in offered[:_MOST_SHOWN]]
@@ -84,7 +84,7 @@ def _choices(offered: Sequence[Measure], *, truncated: bool) -> list[Text]:
         return [
             Message(
                 "The others hold {contents}. Check that they all rate the same thing, which the "
-                "numbers cannot prove. If they do, pass {argument}",
+                "numbers cannot prove. If they do, {pass} {argument}",
                 contents=contents,
                 argument=argument,
             )

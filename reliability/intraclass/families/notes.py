@@ -18,7 +18,7 @@ from reliability.words import listed
 _FEW_SUBJECTS = 10  # outside the commonest category
 _FEWEST_CONSTANT = 10  # ratings, for it to be odd that they are all the same
 THESE_RATERS_ONLY = Message(
-    "The interval is for these raters only. For other raters like them, pass {form='ICC(A,1)'}; "
+    "The interval is for these raters only. For other raters like them, {pass} {form='ICC(A,1)'}; "
     "with so few, it may then be much wider.",
     kind="these raters only",
 )

@@ -106,7 +106,7 @@ class ReliabilityTable(Result):
         role = usual.structure.primary
         if usual.form.model == FIXED and role and role != "occasion" and not view.settings.form:
             yield Message(
-                "The intervals are for these {raters} only. For other {raters} like them, pass "
+                "The intervals are for these {raters} only. For other {raters} like them, {pass} "
                 "{form='ICC(A,1)'}; with so few, the intervals may then be much wider.",
                 raters=nouns.many(role),
                 routine=True,
