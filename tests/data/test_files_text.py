@@ -325,5 +325,10 @@ def test_raters_called_by_the_letters_that_are_grades(write):
         read_ratings(write("\n".join(map(",".join, rows[2:]))))
 
 
+def test_a_column_that_holds_its_own_name_needs_no_note(write):
+    rows = [f"{n},{['placebo', 'treatment'][n % 2]},{40 + 3 * n}" for n in range(1, 9)]
+    assert not notes(read_ratings(write("\n".join(["subject,treatment,age", *rows]))))
+
+
 def test_a_huge_number_is_no_unit(write):
     assert len(read_ratings(write("id,score\nextra,1e163\n1,2\n2,5\n3,4\n4,4\n"))) == 5

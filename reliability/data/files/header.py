@@ -133,8 +133,8 @@ def _note_header(table: Table, head: list[Row], header: int, count: int) -> None
             f"The column names were taken from {named_rows(range(header + 2 - count, header + 2))}"
             f", skipping {named_rows(titles)} ({preview(head[titles[0] - 1])})."
         )
-    names = head[header]
-    if any(map(is_number, names)) or _recurs(names, head[header + 1 :]):
+    names, below = head[header], head[header + 1 :]
+    if any(map(is_number, names)) or (_recurs(names, below) and not _is_plain_header(names, below)):
         table.note_layout(
             f"Row {header + 1} ({preview(names)}) was read as column names, not as data."
         )
@@ -185,6 +185,11 @@ def _cells_over(row: Row, below: list[Row]) -> list[tuple[str, list[str]]]:
 
 def _recurs(row: Row, below: list[Row]) -> bool:
     return any(cell in under for cell, under in _cells_over(row, below))
+
+
+def _is_plain_header(row: Row, below: list[Row]) -> bool:
+    """Two words over numbers settle it, even if a column "treatment" also holds that word."""
+    return sum(starmap(_heads_numbers, _cells_over(row, below))) > 1
 
 
 def looks_like_data(row: Row, below: list[Row]) -> bool:
