@@ -54,6 +54,12 @@ def test_a_paper_needs_the_gaps_but_not_the_layout(tmp_path, is_read_first):
         (["Glucose [mmol/L]"] * 2, ("Glucose", "mmol/L")),
         (["Pain (left)"] * 2, ("Pain (left)", None)),
         (["First reader", "Second reader"], (None, None)),
+        (["Weight (g), observer 1", "Weight (g), observer 2"], ("Weight", "g")),
+        (["Kim: Weight (g)", "Lee: Weight (g)"], ("Weight", "g")),
+        (["Pain, observer 1", "Pain, observer 2"], ("Pain", None)),
+        (["Weight (g), observer 1", "Weight (kg), observer 2"], (None, None)),
+        (["Kim, radiologist", "Lee, radiologist"], (None, None)),
+        (["Reader 1, first visit", "Reader 2, first visit"], (None, None)),
     ],
 )
 def test_variable_label(tmp_path, kind, labels, expected):

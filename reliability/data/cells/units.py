@@ -18,11 +18,12 @@ from reliability.data.cells.numbers import (
     parse_either,
     parse_number,
 )
-from reliability.data.cells.spelling import spelling_key, visible
+from reliability.data.cells.spelling import shape_of, spelling_key, visible
 from reliability.errors import RatingsError
 from reliability.messages import Message
 from reliability.words import counted, listed
 
+_BETWEEN_CLAUSES = re.compile(r"[,;:] | [-–] |(?<=[)\]]) ")
 _CURRENCY = "$¢£¥＄￥￦\u20a0-\u20c0"
 _UNIT_START = rf"(?:/ ?|[(\[])?(?:[^\W\d_]|[%％‰°℃℉\"″”\u3380-\u33df{_CURRENCY}])|[×*] ?10"
 _WITH_UNIT = re.compile(
@@ -99,11 +100,23 @@ def split_label(label: str) -> tuple[str, str | None]:
     return (match[1], match[2]) if match else (label, None)
 
 
+def shared_label(labels: set[str]) -> str:
+    """In "Volume (mL), reader 1" and the like, the clauses that differ describe the raters."""
+    clauses = [_BETWEEN_CLAUSES.split(label) for label in sorted(labels)]
+    shared = [clause for clause in clauses[0] if all(clause in of_label for of_label in clauses)]
+    return min(labels) if len(labels) == 1 else ", ".join(shared)
+
+
 def variable_label(frame: pd.DataFrame, names: Sequence[Any]) -> tuple[str | None, str | None]:
-    """These columns' label and its unit. Labels that differ between them describe the raters."""
+    """The measure that these columns' labels share, and its unit."""
     by_column = frame.attrs.get("variable_labels", {})
-    label, *others = {by_column.get(name) for name in names}
-    return split_label(label) if label and not others else (None, None)
+    labels = {by_column.get(name) for name in names}
+    if not all(labels) or not (shared := shared_label(labels)):
+        return None, None
+    words, unit = split_label(shared)
+    # "Kim, radiologist" and "Lee, radiologist" share a clause too, but it names no measure.
+    is_numbered = len(set(map(shape_of, labels))) == 1 and min(labels).startswith(shared)
+    return (words, unit) if unit or is_numbered else (None, None)
 
 
 def unit_key(unit: str) -> str:

@@ -1,6 +1,5 @@
 """The matched columns, one below another: a row for each rating, and a column for each measure."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +11,7 @@ from reliability.arrays import Integers
 from reliability.data.arguments import name_key, name_keys
 from reliability.data.cells.numbers import parse_number
 from reliability.data.cells.places import Piece, Places
+from reliability.data.cells.units import shared_label
 from reliability.data.files.table import spell
 from reliability.data.labels import follows
 from reliability.data.layouts.matching import Column
@@ -21,7 +21,6 @@ from reliability.errors import RatingsError
 from reliability.words import listed
 
 _EXACT_IN_A_FLOAT = 2**53
-_BETWEEN_CLAUSES = re.compile(r"[,;:] | [-–] |(?<=[)\]]) ")
 
 
 @dataclass(eq=False)
@@ -175,15 +174,8 @@ def _variable_labels(holders: Mapping[Any, Sequence[Block]]) -> dict[Any, str]:
     labels = {
         name: set(_described(holding, name, "variable_labels")) for name, holding in holders.items()
     }
-    shared = {name: _shared_label(texts) for name, texts in labels.items() if all(texts)}
+    shared = {name: shared_label(texts) for name, texts in labels.items() if all(texts)}
     return {name: label for name, label in shared.items() if label}
-
-
-def _shared_label(labels: set[str]) -> str:
-    """In "Volume (mL), reader 1" and the like, the clauses that differ describe the raters."""
-    clauses = [_BETWEEN_CLAUSES.split(label) for label in sorted(labels)]
-    shared = [clause for clause in clauses[0] if all(clause in of_label for of_label in clauses)]
-    return min(labels) if len(labels) == 1 else ", ".join(shared)
 
 
 def _value_labels(holders: Mapping[Any, Sequence[Block]], plan: Plan) -> dict[Any, Any]:
