@@ -1,13 +1,13 @@
 """Many outcomes on the same subjects and raters: columns of scores, or a 3-D array."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reliability.arrays import Floats, Integers
+from reliability.arrays import Booleans, Floats, Integers
 from reliability.data.arguments import Data, Names, as_list, find_column
 from reliability.data.cells.missing import Missing
 from reliability.data.cells.units import UnitsError
@@ -31,6 +31,15 @@ class Outcomes:
     scores: Floats
     faults: dict[int, str]
     groups: Factor | None
+    group_faults: dict[tuple[int, int], str] = field(default_factory=dict)  # by row and level
+
+    def failed_in_group(self) -> Booleans:
+        """Which `scores` are NaN because of `group_faults`, and not for being blank."""
+        failed = np.zeros(self.scores.shape, dtype=bool)
+        if self.groups is not None:
+            for row, level in self.group_faults:
+                failed[row] |= self.groups.codes == level
+        return failed
 
     def table_of(self, name: Any) -> Table:
         """The table with that outcome as its score."""
@@ -65,7 +74,30 @@ class Outcomes:
             return cls(table, [name], _numbers(table, groups, numbers)[None], {}, groups)
         names = list(table.measures) or _score_columns(table, scores)
         values, faults = _read(table, names, numbers, each)
-        return cls(table.for_score(names[0]), names, values, faults, groups)
+        outcomes = cls(table.for_score(names[0]), names, values, faults, groups)
+        if groups is not None and not each:
+            outcomes._confine_faults(groups)
+        return outcomes
+
+    def _confine_faults(self, groups: Factor) -> None:
+        """A score that the transform cannot take fails its own group, and no other."""
+        frame, scale = self.table.frame, self.table.scale
+        for row in list(self.faults):
+            table = self.table_of(self.names[row])
+            try:
+                typed = table.typed_numbers()
+            except RatingsError:  # a fault of the whole column
+                continue
+            if not len(levels := np.unique(groups.codes[scale.refuses(typed)])):
+                continue
+            del self.faults[row]
+            usable = ~np.isin(groups.codes, levels)
+            self.scores[row, usable] = scale.function(typed[usable])
+            for level in levels.tolist():
+                try:
+                    replace(table, frame=frame[groups.codes == level]).numbers()
+                except RatingsError as error:
+                    self.group_faults[row, level] = _on_one_line(error)
 
     @classmethod
     def _of_array(
@@ -219,8 +251,12 @@ def _read(
         try:
             values[row] = read(table.for_score(names[row]))
         except RatingsError as error:
-            faults[row] = " ".join(str(error).split())
+            faults[row] = _on_one_line(error)
     return values, faults
+
+
+def _on_one_line(error: RatingsError) -> str:
+    return " ".join(str(error).split())
 
 
 def _on_scale(values: Floats, blanked: np.ndarray, table: Table) -> Floats:

@@ -60,6 +60,9 @@ def run(outcomes: Outcomes, settings: Settings, workers: Workers, read: Reader) 
         )
     for row, fault in outcomes.faults.items():
         headlines.statuses[row * n_groups : (row + 1) * n_groups] = fault
+    for (row, level), fault in outcomes.group_faults.items():
+        if level != -1:
+            headlines.statuses[row * n_groups + level] = fault
     return headlines
 
 

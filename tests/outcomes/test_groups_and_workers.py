@@ -135,3 +135,18 @@ def test_notes_on_many_groups_are_counted():
     *notes, flagged = rel.icc_many(frame, by="site", **ROLES).attrs["notes"]
     assert "Check the flagged scores" in flagged  # any one of four subjects sways an ICC
     assert len(notes) == 21 and "10 more notes" in notes[-1] and "30 ratings" in notes[-1]
+
+
+def test_a_zero_under_logs_fails_its_own_group_alone():
+    frame = sites(3, subjects=8).assign(a=lambda d: np.exp(d["score"]), b=lambda d: d["a"] + 1)
+    options = {"subject": "subject", "rater": "rater", "by": "site", "transform": "log"}
+    clean = rel.icc_many(frame, scores=["a", "b"], **options)
+    frame.loc[frame.index[frame["site"] == 1][2], "a"] = 0
+    result = rel.icc_many(frame, scores=["a", "b"], **options)
+    assert "1 score of zero or less" in result["status"].iloc[1]
+    others = [0, 2, 3, 4, 5]
+    assert np.allclose(result[FIGURES].iloc[others], clean[FIGURES].iloc[others], rtol=1e-9)
+    paper = rel.reliability_table(frame, scores=["a", "b"], **options)
+    assert "zero or less" in " ".join(str(paper).split())
+    assert "blank" not in str(paper)
+    assert paper.excluded.empty

@@ -77,7 +77,8 @@ class ReliabilityTable(Result):
     def excluded(self) -> pd.DataFrame:
         """The cells that were left out, and why."""
         outcomes, parts = self.outcomes, []
-        for index, (name, scores) in enumerate(zip(outcomes.names, outcomes.scores, strict=True)):
+        filled = np.where(outcomes.failed_in_group(), 0, outcomes.scores)
+        for index, (name, scores) in enumerate(zip(outcomes.names, filled, strict=True)):
             table = outcomes.table_of(name)
             left_out = {} if index in outcomes.faults else table.left_out(scores)
             parts += [table.origin.table(at).assign(reason=why) for why, at in left_out.items()]
@@ -91,7 +92,7 @@ class ReliabilityTable(Result):
     def _blanks(self) -> Iterator[str]:
         """Those beyond the rows that no measure has a score for, which the data's notes count."""
         gaps = np.isnan(self.outcomes.scores)
-        gaps &= ~gaps.all(axis=0)
+        gaps &= ~gaps.all(axis=0) & ~self.outcomes.failed_in_group()
         if (table := self.outcomes.table).layout and not table.layout.is_grid and gaps.any():
             held = map(table.frame.attrs["places"].held, table.measures)
             gaps &= np.array(list(held))[:, table.frame.index]
