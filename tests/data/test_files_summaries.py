@@ -428,3 +428,11 @@ def test_dates_among_words_are_no_counts(read):
 def test_data_frame_in_single_precision():
     frame = pd.DataFrame(SCORES.astype(np.float32))
     assert without_summary_rows(frame, []) is frame
+
+
+@pytest.mark.parametrize("label", ["20b", 901, "C1"])
+def test_subject_added_under_the_mean_is_not_taken_for_the_minimum(read, label):
+    findings = (GRADES > 3) * 1
+    rows = [*subjects(findings, "numbers"), ["Mean", *findings.mean(axis=0)], [label, 0, 0]]
+    with pytest.raises(RatingsError, match="unclear"):
+        read(rows)

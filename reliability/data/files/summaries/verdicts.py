@@ -96,6 +96,8 @@ class Block:
             # A summary may be older than the last subjects, so leaving a row out proves little.
             is_open = mark == Mark.NONE or self.marks[0] == Mark.CONTINUES
             is_backed = finding.is_exact and (summary or max(self.marks) < Mark.BLANK)
+            if mark == Mark.NONE and Mark.FOREIGN in self.marks:  # 28b among numbered subjects
+                is_backed = is_backed and finding.surprise >= NOTABLE
             if is_open and _is_ordinary(finding) and not is_backed:
                 return None
             summary[row] = finding
