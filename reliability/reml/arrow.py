@@ -54,7 +54,8 @@ def diagonal(matrices: Floats) -> Floats:
 
 def row_dots(left: Floats, right: Floats) -> Floats:
     """For each member of the batch, the sum of the products of all its entries."""
-    return (left.reshape(len(left), 1, -1) @ right.reshape(len(right), -1, 1))[:, 0, 0]
+    # BLAS would wake its threads for long rows, and they spin for longer than they help.
+    return np.einsum("bi,bi->b", left.reshape(len(left), -1), right.reshape(len(right), -1))
 
 
 def product(left: Floats, right: Floats) -> Floats:
