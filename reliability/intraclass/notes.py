@@ -107,8 +107,8 @@ def _sway(result: Coefficients, ratings: Ratings) -> Iterator[Message]:
     if OUTLIERS in headline.steps:
         yield note(
             "sway",
-            f"Without {who}, whose scores stand far out from the rest, the {name} {change}. The "
-            "interval was widened to allow for that. Check those scores against the source.",
+            f"Without {who}, whose scores are unusually extreme or far apart, the {name} {change}. "
+            "The interval was widened to allow for that. Check those scores against the source.",
         )
     elif abs(sway.without - headline.value) > LARGE:
         yield note(
