@@ -26,11 +26,13 @@ OTHERS = [
 # One process serves for all: what a command loads is still there after it.
 SCRIPT = """
 import gc, json, sys
+import scipy.special  # an older one loads SciPy's linear algebra itself
+unavoidable = set(sys.modules)
 from reliability.cli import main
 heavy, commands = json.loads(sys.argv[1])
 for command in commands:
     main(command.split(), standalone_mode=False)
-    assert not (loaded := sys.modules.keys() & heavy), (command, loaded)
+    assert not (loaded := (sys.modules.keys() - unavoidable) & set(heavy)), (command, loaded)
 assert gc.isenabled() and gc.get_freeze_count()
 """
 
