@@ -16,6 +16,7 @@ from reliability.codes import Grouping
 from reliability.intervals.robust import mean_variances
 from reliability.models.oddities import piles
 from reliability.models.study import Study
+from reliability.reml.arrow import row_dots
 
 _Z = 3.5
 _FEWEST = 12
@@ -35,8 +36,8 @@ class Shape:
         size, z = np.maximum(known.sum(axis=1), 1), _standardised(values, known)
         judged = (np.minimum(n, size) >= _FEWEST) & (_range(values, known) > 0)
         squares = z * z
-        skewness = np.where(judged, _dot(squares, z) / size, np.nan)
-        kurtosis = np.where(judged, _dot(squares, squares) / size - 3, np.nan)
+        skewness = np.where(judged, row_dots(squares, z) / size, np.nan)
+        kurtosis = np.where(judged, row_dots(squares, squares) / size - 3, np.nan)
         # The sample kurtosis has a long right tail, which the second term allows for.
         most_kurtosis = (_Z + 20 / np.maximum(n, 1) ** 0.5) * (24 / (n + 15)) ** 0.5
         skewed = np.abs(skewness) > np.maximum(0.6, _Z * (6 / (n + 3)) ** 0.5)
@@ -160,7 +161,9 @@ class Checks:
         count = known.sum(axis=1)
         levels = _means(subject, self.study.scores, self.compared)
         sizes = _means(subject, np.sqrt(np.abs(self.residuals)), self.compared)
-        r = _dot(_standardised(levels, known), _standardised(sizes, known)) / np.maximum(count, 1)
+        r = row_dots(_standardised(levels, known), _standardised(sizes, known)) / np.maximum(
+            count, 1
+        )
         df = np.maximum(count - 2, 1)
         rises = (r > 0.2) & (fdtrc(1, df, df * r * r / np.maximum(1 - r * r, 1e-12)) < 0.002)
         rises &= (self.compared.sum(axis=1) >= 2 * _FEWEST) & (count >= 5)
@@ -181,8 +184,10 @@ class Checks:
         means, n, k = _means(rater, sizes, used), np.maximum(used.sum(axis=1), 1), busy.sum(axis=1)
         df_between, df_within = np.maximum(k - 1, 1), np.maximum(n - k, 1)
         apart = (sizes - means.take(rater.codes, axis=1)) * used
-        within = _dot(apart, apart) / df_within
-        between = _dot(counts, (means - (_dot(counts, means) / n)[:, None]) ** 2) / df_between
+        within = row_dots(apart, apart) / df_within
+        between = (
+            row_dots(counts, (means - (row_dots(counts, means) / n)[:, None]) ** 2) / df_between
+        )
         # A subject's two deviations mirror each other, which doubles up their evidence.
         sharing = np.maximum(self.compared.sum(axis=1), 1) / np.maximum(self._free, 1)
         p = fdtrc(df_between, df_within, between / np.maximum(within, 1e-12) / sharing)
@@ -203,10 +208,6 @@ class Checks:
         return ordered
 
 
-def _dot(first: Floats, second: Floats) -> Floats:
-    return np.einsum("bi,bi->b", first, second)
-
-
 def _means(grouping: Grouping, values: Floats, known: Booleans) -> Floats:
     return grouping.sums(np.where(known, values, 0)) / np.maximum(grouping.sums(known), 1)
 
@@ -221,5 +222,5 @@ def _standardised(values: Floats, known: Booleans) -> Floats:
 
 
 def _over_root_mean_square(values: Floats, known: Booleans) -> Floats:
-    size = np.sqrt(_dot(values, values) / np.maximum(known.sum(axis=1), 1))
+    size = np.sqrt(row_dots(values, values) / np.maximum(known.sum(axis=1), 1))
     return values / np.where(size > 0, size, 1)[:, None]

@@ -15,6 +15,7 @@ from reliability.intervals.robust import Influence, shares_of, skewness_of
 from reliability.intervals.strata import Strata
 from reliability.models.closed_form import two_way_loadings
 from reliability.models.gaps import alike
+from reliability.reml.arrow import row_dots
 from reliability.reml.design import RESIDUAL
 
 _NAMES = ["subject", "rater", RESIDUAL]
@@ -78,8 +79,7 @@ class CompleteTables:
 
     @cached_property
     def _mean_squares(self) -> Floats:
-        flat = (effects.reshape(len(effects), -1) for effects in self._effects)
-        squares = [np.einsum("bi,bi->b", each, each) / each.shape[1] for each in flat]
+        squares = [row_dots(effects, effects) / effects[0].size for effects in self._effects]
         return np.column_stack(squares) * self.scores[0].size / self._df
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 
 from reliability.arrays import Booleans, Floats
 from reliability.errors import ConvergenceError
-from reliability.reml.arrow import diagonal
+from reliability.reml.arrow import diagonal, row_dots
 from reliability.reml.design import Design
 from reliability.reml.equations import Equations, Scores, Solution
 from reliability.reml.likelihood import Evaluation
@@ -116,7 +116,7 @@ def fit(design: Design, values: Floats) -> Fit:
         shifted = np.fmax(shifted, 0)
     mean = shifted.sum(axis=1) / design.n_ratings
     shifted = design.sizes.masked(shifted - mean[:, None])
-    scale = np.sqrt(np.einsum("bi,bi->b", shifted, shifted) / design.n_ratings)
+    scale = np.sqrt(row_dots(shifted, shifted) / design.n_ratings)
     shifted /= scale[:, None]
     scores, df = Scores.of(design, shifted), design.degrees_of_freedom
 
