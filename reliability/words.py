@@ -35,3 +35,7 @@ def spelt(value: object) -> str:
 def elided(label: str) -> str:
     """A long label without its middle."""
     return label if len(label) <= _LONGEST_LABEL else f"{label[:37]}...{label[-20:]}"
+
+
+def on_one_line(text: object) -> str:
+    return " ".join(str(text).split())

@@ -17,6 +17,7 @@ from reliability.data.layouts.pattern import is_laid_out
 from reliability.data.table import Table
 from reliability.errors import RatingsError
 from reliability.messages import Message
+from reliability.words import on_one_line
 
 MOST_SMALL_GROUPS = 500
 _LONG = {"subject": "subject", "rater": "rater"}
@@ -97,7 +98,7 @@ class Outcomes:
                 try:
                     replace(table, frame=frame[groups.codes == level]).numbers()
                 except RatingsError as error:
-                    self.group_faults[row, level] = _on_one_line(error)
+                    self.group_faults[row, level] = on_one_line(error)
 
     @classmethod
     def _of_array(
@@ -251,12 +252,8 @@ def _read(
         try:
             values[row] = read(table.for_score(names[row]))
         except RatingsError as error:
-            faults[row] = _on_one_line(error)
+            faults[row] = on_one_line(error)
     return values, faults
-
-
-def _on_one_line(error: RatingsError) -> str:
-    return " ".join(str(error).split())
 
 
 def _on_scale(values: Floats, blanked: np.ndarray, table: Table) -> Floats:

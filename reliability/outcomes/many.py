@@ -21,11 +21,12 @@ from reliability.outcomes.design import check_design
 from reliability.outcomes.document import ManyResult
 from reliability.outcomes.headlines import FIGURES, OK, Headlines, read_headlines
 from reliability.outcomes.prose import ADJUSTMENTS
-from reliability.outcomes.wording import About, flags_text, one_line, table_notes
+from reliability.outcomes.wording import About, flags_text, table_notes
 from reliability.outcomes.workers import Workers, require_workers, run
 from reliability.spss.names import with_spss_options
 from reliability.wording.design import layout_sentences, names_by_role
 from reliability.wording.names import Nouns
+from reliability.words import on_one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -111,7 +112,7 @@ def _tabulate(outcomes: Outcomes, headlines: Headlines, adjust: str, nouns: Noun
     if (groups := outcomes.groups) is not None:
         index = pd.MultiIndex.from_product([index, groups.labels], names=["outcome", groups.column])
     table = pd.DataFrame(headlines.figures, index=index, columns=FIGURES)
-    table.insert(3, "status", list(map(one_line, headlines.statuses)))
+    table.insert(3, "status", list(map(on_one_line, headlines.statuses)))
     table.insert(4, "form", [design.form.name if design else "" for design in headlines.designs])
     adjusted = adjusted_p(np.where(headlines.statuses == OK, table["p"], np.nan), adjust)
     table.insert(list(table.columns).index("p") + 1, "p_adjusted", adjusted)

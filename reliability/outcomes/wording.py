@@ -45,10 +45,6 @@ def status_words(status: Text) -> Text:
     return STATUSES.get(str(status), status)
 
 
-def one_line(status: Text) -> str:
-    return " ".join(str(status).split())
-
-
 @dataclass(frozen=True)
 class About:
     """What a document needs beyond the table. It lives in `attrs`, which must stay fit for JSON."""

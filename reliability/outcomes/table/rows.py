@@ -15,7 +15,7 @@ from reliability.models.checks import Doubts
 from reliability.models.outline import Outline
 from reliability.outcomes.headlines import Flags, Headlines
 from reliability.outcomes.table.reading import KINDS, Details, Entry
-from reliability.outcomes.wording import one_line
+from reliability.words import on_one_line
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def wide_frame(rows: Sequence[Row], levels: list[Any]) -> pd.DataFrame:
     frame = pd.DataFrame(records, _index([row.key for row in rows], levels), list(order))
     frame["ratings"] = [row.ratings for row in rows]
     frame["form"] = [row.outline.form.name if row.outline else "" for row in rows]
-    frame["status"] = [one_line(row.status) for row in rows]
+    frame["status"] = [on_one_line(row.status) for row in rows]
     return frame.astype({"n": "Int64", "ratings": "Int64"})
 
 
