@@ -24,7 +24,7 @@ from reliability.intervals.quantities import (
     sides,
 )
 from reliability.intervals.robust import Influence
-from reliability.intervals.sources import ROUNDING, ForSome, McGrawWong, Mls, Source, f_ratio
+from reliability.intervals.sources import ROUNDING, ForSome, Mls, Source, f_limits, f_ratio
 from reliability.intervals.strata import Strata
 from reliability.reml.arrow import diagonal
 from reliability.reml.design import RESIDUAL
@@ -173,8 +173,13 @@ class Components:
         self, quantity: Quantity, value: Floats, method: str, tail: float, most: float
     ) -> Interval:
         with np.errstate(all="ignore"):
-            route = list(self._route(quantity, method))
-            limits = [(steps, source.limits(tail)) for steps, source in route]
+            if method == F:
+                assert isinstance(quantity, Ratio)
+                bounded = self.evidence is not None
+                route, limits = [], [([F], f_limits(self.strata, quantity, tail, bounded=bounded))]
+            else:
+                route = list(self._route(quantity, method))
+                limits = [(steps, source.limits(tail)) for steps, source in route]
         lows, highs = (np.array([pair[side] for _, pair in limits]) for side in (0, 1))
         if self.evidence:
             lows = np.minimum(np.maximum(lows, 0), value)
@@ -190,10 +195,6 @@ class Components:
 
     def _route(self, quantity: Quantity, method: str) -> Iterator[tuple[list[str], Source]]:
         """The first source, and then those that may widen its limits, with their steps' names."""
-        if method == F:
-            assert isinstance(quantity, Ratio)
-            yield [F], McGrawWong(self.strata, quantity, self.evidence is not None)
-            return
         if (shared := self._on_shared_raters(quantity)) is not None:
             for steps, source in shared[0]._route(shared[1], method):
                 yield [*steps, SHARED_RATERS], source

@@ -75,23 +75,6 @@ class Mls:
 
 
 @dataclass(frozen=True, eq=False)
-class McGrawWong:
-    """Their test takes its df at the null and their limits at the estimate, so they can differ."""
-
-    strata: Strata
-    ratio: Ratio
-    bounded: bool
-
-    def limits(self, tail: float) -> Limits:
-        f = f_ratio(self.strata, self.ratio)
-        observed = f.signal.sum(axis=1) / f.error.sum(axis=1)
-        return _shares(*f.limits(np.fmax(observed, 0) if self.bounded else observed, tail))
-
-    def p(self, null: float) -> Floats:
-        return f_ratio(self.strata, self.ratio).test(null / (1 - null))[-1]
-
-
-@dataclass(frozen=True, eq=False)
 class ForSome:
     """A source for some `outcomes` of a batch of `size`. One may recur, and -1 is none."""
 
@@ -110,6 +93,13 @@ class ForSome:
         whole = np.full(self.size + 1, np.nan)
         widest.at(whole, self.outcomes, values)
         return whole[:-1]
+
+
+def f_limits(strata: Strata, ratio: Ratio, tail: float, *, bounded: bool) -> Limits:
+    """McGraw and Wong's. They take the df at the estimate, and so can differ from their test."""
+    f = f_ratio(strata, ratio)
+    observed = f.signal.sum(axis=1) / f.error.sum(axis=1)
+    return _shares(*f.limits(np.fmax(observed, 0) if bounded else observed, tail))
 
 
 def f_ratio(strata: Strata, ratio: Ratio, df: Floats | None = None) -> FRatio:
